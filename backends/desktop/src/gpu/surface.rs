@@ -1,0 +1,127 @@
+use super::{Layout, Quad, Triangle};
+use retrohal_backend::{TextureLayout, Viewport};
+use retrohal_hal::texture::{Filter, TextureInfo};
+use retrohal_hal::video::Blend;
+use retrohal_hal::{Color, IVec2, Rect, Size, Vec2, ivec2, vec2};
+
+/// Reads a texture, clamping at its edges.
+pub struct Sampler<'a> {
+    size: IVec2,
+    filter: Filter,
+    /// Empty if `colors` are the texels themselves.
+    indices: &'a [u8],
+    colors: &'a [Color],
+}
+
+impl<'a> Sampler<'a> {
+    /// `bytes` are in the desktop's [`Layout`], and word-aligned.
+    pub fn new(info: &TextureInfo, bytes: &'a [u8]) -> Self {
+        let (texels, palette) = (&bytes[Layout::level_bytes(info, 0)], &bytes[Layout::palette_bytes(info)]);
+        let (indices, colors) = if palette.is_empty() { (palette, texels) } else { (texels, palette) };
+        Self { size: info.size.as_ivec2(), filter: info.filter, indices, colors: bytemuck::cast_slice(colors) }
+    }
+
+    #[inline]
+    fn texel(&self, at: IVec2) -> Color {
+        let at = at.clamp(IVec2::ZERO, self.size - 1);
+        let index = (at.y * self.size.x + at.x) as usize;
+        self.colors[self.indices.get(index).map_or(index, |&entry| entry.into())]
+    }
+
+    #[inline]
+    fn sample(&self, at: Vec2) -> Color {
+        if self.filter == Filter::Nearest {
+            return self.texel(at.as_ivec2());
+        }
+        // In 256ths, moved by a whole texel so that truncation rounds down.
+        let fixed = ((at + 0.5) * 256.0).round().as_ivec2();
+        let (corner, IVec2 { x, y }) = ((fixed >> 8) - 1, fixed & 255);
+        let texels = [ivec2(0, 0), ivec2(1, 0), ivec2(0, 1), ivec2(1, 1)].map(|step| self.texel(corner + step));
+        let weights = [(256 - x) * (256 - y), x * (256 - y), (256 - x) * y, x * y];
+        let channel = |c: usize| (0..4).map(|i| i32::from(texels[i].to_array()[c]) * weights[i]).sum::<i32>();
+        [0, 1, 2, 3].map(|c| ((channel(c) + (1 << 15)) >> 16) as u8).into()
+    }
+}
+
+/// The state that a batch is drawn with.
+pub struct Paint<'a> {
+    /// The scissor, and where units lie.
+    pub viewport: Viewport,
+    /// The texture.
+    pub sampler: Sampler<'a>,
+    /// How pixels combine.
+    pub blend: Blend,
+    /// Multiplies quads.
+    pub tint: Color,
+}
+
+/// Opaque pixels to draw on, row by row.
+#[derive(Clone, Default)]
+pub struct Surface {
+    /// Its size.
+    pub size: Size,
+    /// Its pixels.
+    pub pixels: Vec<Color>,
+}
+
+impl Surface {
+    /// Resizes it and fills it with one colour.
+    pub fn clear(&mut self, size: Size, color: Color) {
+        self.size = size;
+        self.pixels.clear();
+        self.pixels.resize(size.area(), color.with_alpha(255));
+    }
+
+    /// Draws an upright rectangle.
+    pub fn quad(&mut self, paint: &Paint, quad: &Quad) {
+        let Viewport { clip, origin, scale, .. } = paint.viewport;
+        let ([left, top, right, bottom], [u0, v0, u1, v1]) = (quad.edges.map(f32::from), quad.texels.map(f32::from));
+        let (min, max) = (origin + scale * vec2(left, top), origin + scale * vec2(right, bottom));
+        let covered =
+            Rect::from_corners((min - 0.5).ceil().as_ivec2(), (max - 0.5).ceil().as_ivec2()).intersection(clip);
+        if covered.is_empty() {
+            return;
+        }
+        let per_pixel = vec2(u1 - u0, v1 - v0) / (max - min);
+        // Rounding must not reach a neighbour in the atlas.
+        let (least, most) = (vec2(u0.min(u1), v0.min(v1)), vec2(u0.max(u1), v0.max(v1)) - 1.0 / 512.0);
+        for y in covered.top..covered.bottom {
+            let row = &mut self.pixels[y as usize * usize::from(self.size.width)..];
+            for (x, pixel) in (covered.left..).zip(&mut row[covered.left as usize..covered.right as usize]) {
+                let texel = vec2(u0, v0) + (ivec2(x, y).as_vec2() + 0.5 - min) * per_pixel;
+                combine(pixel, paint.sampler.sample(texel.max(least).min(most)), paint.tint, paint.blend);
+            }
+        }
+    }
+
+    /// Draws a triangle.
+    pub fn triangle(&mut self, paint: &Paint, triangle: &Triangle) {
+        let Viewport { clip, origin, scale, .. } = paint.viewport;
+        let corners = triangle.at.map(|at| (origin + scale * Vec2::from(at)).into());
+        let (texels, colors) = (triangle.texels.map(Vec2::from), triangle.colors.map(|c| c.to_array().map(f32::from)));
+        retrohal_raster::triangle(corners, [clip.left, clip.top, clip.right, clip.bottom], |x, y, [a, b, c]| {
+            let tint = [0, 1, 2, 3].map(|i| (colors[0][i] * a + colors[1][i] * b + colors[2][i] * c + 0.5) as u8);
+            let color = paint.sampler.sample(texels[0] * a + texels[1] * b + texels[2] * c);
+            let pixel = &mut self.pixels[y as usize * usize::from(self.size.width) + x as usize];
+            combine(pixel, color, tint.into(), paint.blend);
+        });
+    }
+}
+
+#[inline]
+fn combine(pixel: &mut Color, color: Color, tint: Color, blend: Blend) {
+    let times = |a: u8, b: u8| u32::from(a) * u32::from(b);
+    let to_byte = |product: u32| ((product + 127) / 255).min(255) as u8;
+    let mut color = color.to_array();
+    if tint != Color::WHITE {
+        color = [0, 1, 2, 3].map(|i| to_byte(times(color[i], tint.to_array()[i])));
+    }
+    let (alpha, behind) = (color[3], pixel.to_array());
+    let kept = if blend == Blend::Alpha { 255 - alpha } else { 255 };
+    if kept == 0 {
+        *pixel = color.into();
+    } else if alpha > 0 {
+        let [r, g, b] = [0, 1, 2].map(|i| to_byte(times(color[i], alpha) + times(behind[i], kept)));
+        *pixel = Color::rgb(r, g, b);
+    }
+}

@@ -1,0 +1,69 @@
+//! The system half: the operating system, and a window or its headless stand-in.
+
+mod audio;
+mod crash;
+mod host;
+mod input;
+mod memory;
+mod storage;
+mod video;
+
+pub use crash::DesktopSystem;
+pub use memory::DesktopMemory;
+
+use retrohal_backend::Renderer;
+use retrohal_hal::system::Event;
+use retrohal_hal::{Platform, Result};
+
+/// The desktop as a [`Platform`].
+pub struct Desktop {
+    video: Renderer<video::SoftwareGpu>,
+    input: input::DesktopInput,
+    audio: audio::DesktopAudio,
+    storage: storage::DesktopStorage,
+}
+
+impl Platform for Desktop {
+    const NAME: &'static str = "desktop";
+
+    type Video = Renderer<video::SoftwareGpu>;
+    type Input = input::DesktopInput;
+    type Audio = audio::DesktopAudio;
+    type Storage = storage::DesktopStorage;
+    type Memory = DesktopMemory;
+    type System = DesktopSystem;
+
+    fn start(game: &'static str) -> Result<Self> {
+        host::start(game)?;
+        Ok(Self {
+            video: Renderer::new(video::SoftwareGpu::new()?)?,
+            input: input::DesktopInput,
+            audio: audio::DesktopAudio,
+            storage: storage::DesktopStorage,
+        })
+    }
+
+    fn video(&mut self) -> &mut Self::Video {
+        &mut self.video
+    }
+
+    fn input(&mut self) -> &mut Self::Input {
+        &mut self.input
+    }
+
+    fn audio(&mut self) -> &mut Self::Audio {
+        &mut self.audio
+    }
+
+    fn storage(&mut self) -> &mut Self::Storage {
+        &mut self.storage
+    }
+
+    fn next_event(&mut self) -> Option<Event> {
+        host::with(|host| host.controls().events.pop_front()).flatten()
+    }
+
+    fn exit(self) -> ! {
+        host::exit(0)
+    }
+}

@@ -1,0 +1,65 @@
+//! Finding memory for textures, and changing them only while the GPU is not reading.
+
+use super::Renderer;
+use crate::{Gpu, TextureKind, TextureLayout};
+use retrohal_hal::memory::{Buffer, Memory, Region};
+use retrohal_hal::texture::{Format, TextureId, TextureInfo};
+use retrohal_hal::video::Video;
+use retrohal_hal::{Color, Error, Rect, Result};
+
+/// Every layout keeps this many whole rows together.
+const BAND_ROWS: usize = 8;
+
+impl<G: Gpu> Renderer<G> {
+    /// Puts a texture in the first of `regions` that has room.
+    pub(super) fn add_texture<E: From<Error>>(
+        &mut self,
+        info: &TextureInfo,
+        kind: TextureKind,
+        regions: &[Region],
+        fill: impl FnOnce(&mut [u8]) -> Result<(), E>,
+    ) -> Result<TextureId, E> {
+        if self.textures.has_retired() {
+            // Their memory may be just what this texture needs.
+            self.finish();
+        }
+        let mut fill = Some(fill);
+        let mut memory = Err(Error::BadTexture.into());
+        for &region in regions {
+            let fill_once = |bytes: &mut [u8]| fill.take().map_or(Ok(()), |fill| fill(bytes));
+            memory = Buffer::build(region, G::Layout::byte_len(info), G::Memory::ALIGN, fill_once);
+            if fill.is_none() {
+                break;
+            }
+        }
+        Ok(self.textures.insert(*info, kind, memory?)?)
+    }
+
+    pub(super) fn rewrite_texture(
+        &mut self,
+        id: TextureId,
+        area: Rect,
+        mut pixel: impl FnMut(usize, usize) -> Color,
+    ) -> Result<()> {
+        if self.textures.get(id).is_some_and(|texture| texture.busy_until > self.finished) {
+            self.finish();
+        }
+        let texture = self.textures.get(id).filter(|t| t.kind == TextureKind::Dynamic).ok_or(Error::BadTexture)?;
+        let area = area.intersection(texture.info.size.into());
+        if area.is_empty() {
+            return Ok(());
+        }
+        let [left, top, right, bottom] = [area.left, area.top, area.right, area.bottom].map(|edge| edge as usize);
+        let width = usize::from(texture.info.size.width);
+        let first_row = top - top % BAND_ROWS;
+        let bands = first_row * width * 4..(bottom.next_multiple_of(BAND_ROWS) * width * 4).min(texture.memory.len());
+        texture.memory.edit(bands, |bytes| {
+            for y in top..bottom {
+                for x in left..right {
+                    let texel = G::Layout::pack(Format::Rgba8, pixel(x, y));
+                    G::Layout::place(Format::Rgba8, width, x, y - first_row).store(Format::Rgba8, bytes, texel);
+                }
+            }
+        })
+    }
+}

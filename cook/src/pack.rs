@@ -1,0 +1,57 @@
+//! Writing a pack.
+
+use crate::Target;
+use anyhow::{Context, Result};
+use retrohal_core::launch::Launch;
+use retrohal_core::pack::format::{Blob, CHUNK, Entry, Header, Index, Kind, VERSION};
+use serde::Serialize;
+
+/// One entry of a pack, which does not depend on its place there.
+#[derive(Clone, Debug)]
+pub struct Cooked {
+    /// Its line of the index, with an offset of zero.
+    pub entry: Entry,
+    /// Its blobs.
+    pub bytes: Vec<u8>,
+}
+
+/// Collects one entry's blobs.
+#[derive(Default)]
+pub(crate) struct Blobs(Vec<u8>);
+
+impl Blobs {
+    /// Stores `bytes`, with LZ4 if that saves more reading than it costs.
+    pub fn add(&mut self, bytes: &[u8]) -> Blob {
+        let blocks = bytes.chunks(CHUNK).map(lz4_flex::block::compress);
+        let packed =
+            blocks.map(|block| [&(block.len() as u32).to_le_bytes(), &block[..]].concat()).collect::<Vec<_>>().concat();
+        let stored = if packed.len() < bytes.len() / 4 * 3 { &packed } else { bytes };
+        let offset = self.0.len() as u32;
+        self.0.extend(stored);
+        Blob { offset, stored: stored.len() as u32, len: bytes.len() as u32, crc: crc32fast::hash(bytes) }
+    }
+
+    pub fn finish(mut self, name: &str, kind: Kind, description: &impl Serialize) -> Result<Cooked> {
+        let description = self.add(&postcard::to_allocvec(description)?);
+        Ok(Cooked { entry: Entry { name: name.to_owned(), kind, offset: 0, description }, bytes: self.0 })
+    }
+}
+
+/// The bytes of a pack.
+pub fn assemble(cooked: &[Cooked], target: Target, launch: Launch) -> Result<Vec<u8>> {
+    const TOO_LARGE: &str = "the assets take more than the 4 GiB that a card's file can hold";
+    let mut sorted: Vec<_> = cooked.iter().collect();
+    sorted.sort_by_key(|cooked| &cooked.entry.name);
+    let (mut entries, mut offset) = (Vec::new(), 0);
+    for Cooked { entry, bytes } in &sorted {
+        entries.push(Entry { offset: u32::try_from(offset).context(TOO_LARGE)?, ..entry.clone() });
+        offset += bytes.len();
+    }
+    let index = postcard::to_allocvec(&Index { target: target.name().to_owned(), launch, entries })?;
+    let pack_len = u32::try_from(Header::LEN + index.len() + offset).context(TOO_LARGE)?;
+    let header =
+        Header { version: VERSION, pack_len, index_len: index.len() as u32, index_crc: crc32fast::hash(&index) };
+    let mut pack = [&header.to_bytes()[..], &index].concat();
+    sorted.iter().for_each(|cooked| pack.extend(&cooked.bytes));
+    Ok(pack)
+}

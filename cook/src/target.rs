@@ -1,0 +1,68 @@
+use retrohal_backend::TextureLayout;
+
+/// A console to cook for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Target {
+    /// The Nintendo Wii.
+    Wii,
+    /// The PlayStation Portable.
+    Psp,
+    /// The Nintendo 3DS.
+    ThreeDs,
+    /// The desktop preview.
+    Desktop,
+}
+
+/// Evaluates an expression with a name bound to the target's [`TextureLayout`].
+macro_rules! with_layout {
+    ($target:expr, $layout:ident => $body:expr) => {
+        match $target {
+            $crate::Target::Wii => {
+                type $layout = retrohal_wii::gpu::Layout;
+                $body
+            }
+            $crate::Target::Psp => {
+                type $layout = retrohal_psp::gpu::Layout;
+                $body
+            }
+            $crate::Target::ThreeDs => {
+                type $layout = retrohal_3ds::gpu::Layout;
+                $body
+            }
+            $crate::Target::Desktop => {
+                type $layout = retrohal_desktop::gpu::Layout;
+                $body
+            }
+        }
+    };
+}
+pub(crate) use with_layout;
+
+impl Target {
+    /// Every target.
+    pub const ALL: [Self; 4] = [Self::Desktop, Self::Wii, Self::Psp, Self::ThreeDs];
+
+    /// Its name on the command line and in a pack.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Wii => "wii",
+            Self::Psp => "psp",
+            Self::ThreeDs => "3ds",
+            Self::Desktop => "desktop",
+        }
+    }
+
+    pub(crate) fn max_texture_size(self) -> u16 {
+        with_layout!(self, L => L::MAX_SIZE)
+    }
+
+    pub(crate) fn is_big_endian(self) -> bool {
+        with_layout!(self, L => L::BIG_ENDIAN)
+    }
+}
+
+impl std::fmt::Display for Target {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.pad(self.name())
+    }
+}

@@ -1,0 +1,120 @@
+//! Typed asset names, and loading.
+
+use crate::pack::Pack;
+use crate::pack::format::{Blob, Kind};
+use crate::texture::{Dropped, WeakTexture};
+use crate::{Error, ErrorKind, Result, Texture};
+use alloc::vec;
+use alloc::vec::Vec;
+use bytemuck::Pod;
+use core::marker::PhantomData;
+use retrohal_hal::Platform;
+use retrohal_hal::storage::Storage;
+use retrohal_hal::texture::TextureInfo;
+use retrohal_hal::video::Video;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+/// Names an asset that loads as a `T`. `game!` makes one for each file in the `assets` folder.
+#[derive(Debug)]
+pub struct Asset<T> {
+    name: &'static str,
+    kind: PhantomData<fn() -> T>,
+}
+
+impl<T> Asset<T> {
+    /// The asset with this name in the pack.
+    pub const fn new(name: &'static str) -> Self {
+        Self { name, kind: PhantomData }
+    }
+
+    /// Its path in the asset folder, in lower case.
+    pub const fn name(self) -> &'static str {
+        self.name
+    }
+}
+
+impl<T> Clone for Asset<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Asset<T> {}
+
+/// A kind of asset.
+pub trait Load: Sized {
+    /// The kind of pack entry that holds it.
+    const KIND: Kind;
+    /// What the cook wrote about it.
+    type Description: DeserializeOwned;
+
+    /// Loads whatever the description points at.
+    fn load<P: Platform>(description: Self::Description, loader: &mut Loader<P>) -> Result<Self>;
+}
+
+pub(crate) type FileOf<P> = <<P as Platform>::Storage as Storage>::File;
+
+/// An open pack, and which of its textures are in memory.
+pub(crate) struct Mounted<P: Platform> {
+    pub pack: Pack<FileOf<P>>,
+    textures: Vec<WeakTexture>,
+}
+
+impl<P: Platform> Mounted<P> {
+    pub fn open(file: FileOf<P>) -> Result<Self> {
+        let pack = Pack::open(file, P::NAME)?;
+        Ok(Self { textures: vec![WeakTexture::default(); pack.index.entries.len()], pack })
+    }
+}
+
+/// Reads one asset's blobs, and the other entries that it names.
+pub struct Loader<'a, P: Platform> {
+    pub(crate) mounted: &'a mut Mounted<P>,
+    pub(crate) entry: usize,
+    pub(crate) video: &'a mut P::Video,
+    pub(crate) dropped: &'a Dropped,
+}
+
+impl<P: Platform> Loader<'_, P> {
+    /// Loads another entry of the same pack. A texture that is already in memory is shared.
+    pub fn load<T: Load>(&mut self, name: &str) -> Result<T> {
+        let pack = &mut self.mounted.pack;
+        let found = pack.find(name).filter(|&entry| pack.index.entries[entry].kind == T::KIND);
+        let entry = found.ok_or_else(|| Error::from(ErrorKind::NoSuchAsset).about(name))?;
+        let description = pack.describe(entry);
+        let mut loader = Loader { mounted: self.mounted, entry, video: self.video, dropped: self.dropped };
+        description.and_then(|description| T::load(description, &mut loader)).map_err(|error| error.about(name))
+    }
+
+    /// Reads one of this asset's blobs as an array.
+    pub fn read<T: Pod>(&mut self, blob: Blob) -> Result<Vec<T>> {
+        self.mounted.pack.read_vec(self.entry, blob)
+    }
+}
+
+/// What the cook writes about a [`Texture`].
+#[derive(Debug, Serialize, Deserialize)]
+pub struct TextureDescription {
+    /// Its size and format.
+    pub info: TextureInfo,
+    /// Its bytes, in the GPU's own layout.
+    pub bytes: Blob,
+}
+
+impl Load for Texture {
+    const KIND: Kind = Kind::Texture;
+    type Description = TextureDescription;
+
+    fn load<P: Platform>(description: TextureDescription, loader: &mut Loader<P>) -> Result<Self> {
+        let Loader { mounted, entry, video, dropped } = loader;
+        if let Some(texture) = mounted.textures[*entry].upgrade() {
+            return Ok(texture);
+        }
+        dropped.release(*video);
+        let id = video.create_texture(&description.info, |out| mounted.pack.read(*entry, description.bytes, out))?;
+        let texture = dropped.lease(id);
+        mounted.textures[*entry] = texture.downgrade();
+        Ok(texture)
+    }
+}

@@ -1,0 +1,207 @@
+use crate::canvas::Mapping;
+use retrohal_hal::math::round;
+use retrohal_hal::texture::TextureId;
+use retrohal_hal::video::{Blend, Tile, TileGrid, Vertex, Video};
+use retrohal_hal::{Color, IVec2, Platform, Rect, Sprite, Style, Vec2, ivec2};
+
+/// The furthest that a camera goes from zero.
+const MAX_CAMERA: IVec2 = IVec2::splat(1 << 20);
+const MAX_SHIFT: i32 = 256;
+
+/// Rounds a camera's position.
+pub(crate) fn whole_units(camera: Vec2) -> IVec2 {
+    ivec2(round(camera.x), round(camera.y)).clamp(-MAX_CAMERA, MAX_CAMERA)
+}
+
+/// Something that draws as one or more sprites with one anchor.
+pub trait Drawable {
+    /// Calls `draw` with each of them.
+    fn for_each_sprite(self, draw: impl FnMut(&Sprite));
+}
+
+impl Drawable for Sprite {
+    #[inline(always)]
+    fn for_each_sprite(self, mut draw: impl FnMut(&Sprite)) {
+        draw(&self);
+    }
+}
+
+impl Drawable for &Sprite {
+    #[inline(always)]
+    fn for_each_sprite(self, mut draw: impl FnMut(&Sprite)) {
+        draw(self);
+    }
+}
+
+/// What a nested viewport puts back when it ends.
+#[derive(Clone, Copy)]
+struct State {
+    mapping: Mapping,
+    camera: IVec2,
+    /// How far stereo depth moves things sideways for this eye.
+    shift: i32,
+    blend: Blend,
+    tint: Color,
+}
+
+/// One picture in the making. Later calls draw over earlier ones; x points right and y down.
+///
+/// Calls in a row that use one texture, blend and tint reach the GPU as one batch.
+pub struct Frame<'a, P: Platform> {
+    video: &'a mut P::Video,
+    state: State,
+    /// -1 to 1: which eye this is, times the stereo slider.
+    eye: f32,
+    between_ticks: f32,
+}
+
+impl<'a, P: Platform> Frame<'a, P> {
+    /// For a pass that has just begun.
+    pub(crate) fn new(video: &'a mut P::Video, mapping: Mapping, eye: f32, between_ticks: f32) -> Self {
+        video.set_view(&mapping.view);
+        let state = State { mapping, camera: IVec2::ZERO, shift: 0, blend: Blend::Alpha, tint: Color::WHITE };
+        Self { video, state, eye, between_ticks }
+    }
+
+    /// The size of the canvas, the screen or the current viewport.
+    pub fn size(&self) -> IVec2 {
+        self.state.mapping.size
+    }
+
+    /// The middle of [`size`](Self::size).
+    pub fn centre(&self) -> Vec2 {
+        self.size().as_vec2() / 2.0
+    }
+
+    /// The part that no television crops: keep text and counters inside it.
+    pub fn safe_area(&self) -> Rect {
+        self.state.mapping.safe_area
+    }
+
+    /// How far time has gone from the last tick to the next, from 0 to 1, for smoothing motion.
+    pub fn between_ticks(&self) -> f32 {
+        self.between_ticks
+    }
+
+    /// Draws a sprite or picture with its anchor on the whole unit nearest to `at`.
+    #[inline(always)]
+    pub fn sprite(&mut self, what: impl Drawable, at: Vec2) {
+        let video = &mut *self.video;
+        what.for_each_sprite(
+            #[inline(always)]
+            |sprite| video.sprite(sprite, at),
+        );
+    }
+
+    /// Draws a sprite or picture turned, stretched and tinted, with its anchor exactly at `at`.
+    #[inline(always)]
+    pub fn styled_sprite(&mut self, what: impl Drawable, at: Vec2, style: Style) {
+        let video = &mut *self.video;
+        what.for_each_sprite(
+            #[inline(always)]
+            |sprite| video.styled_sprite(sprite, at, &style),
+        );
+    }
+
+    /// Fills a rectangle.
+    pub fn rect(&mut self, area: Rect, color: Color) {
+        self.video.rect(area, color);
+    }
+
+    /// Fills everything in view, wherever the camera is.
+    pub fn fill(&mut self, color: Color) {
+        self.rect(Rect::from_corners(IVec2::MIN, IVec2::MAX), color);
+    }
+
+    /// Draws triangles of any size. Without a texture they show their corners' colours alone.
+    pub fn triangles(&mut self, texture: Option<TextureId>, triangles: &[[Vertex; 3]]) {
+        self.video.triangles(texture, triangles);
+    }
+
+    /// Sets the position that is drawn at the top-left corner, rounded to whole units. It starts at zero.
+    pub fn set_camera(&mut self, corner: Vec2) {
+        self.state.camera = whole_units(corner);
+        self.video.set_camera(self.camera());
+    }
+
+    /// In stereo, puts what follows behind the screen (or, if negative, in front of it): with the slider
+    /// at full, the eyes see it `units` apart. About 10 is as far as is comfortable.
+    pub fn set_depth(&mut self, units: f32) {
+        self.state.shift = round(units * self.eye / 2.0).clamp(-MAX_SHIFT, MAX_SHIFT);
+        self.video.set_camera(self.camera());
+    }
+
+    /// Sets how what follows combines with what is behind it.
+    pub fn set_blend(&mut self, blend: Blend) {
+        self.state.blend = blend;
+        self.video.set_blend(blend);
+    }
+
+    /// Sets the colour that multiplies the unstyled sprites and tile layers that follow. It starts white.
+    pub fn set_tint(&mut self, tint: Color) {
+        self.state.tint = tint;
+        self.video.set_tint(tint);
+    }
+
+    /// Lets `draw` treat `area` as a screen of its own, with the camera at zero: one player's part of a
+    /// split screen. Afterwards the camera, depth, blend and tint are as they were.
+    pub fn viewport(&mut self, area: Rect, draw: impl FnOnce(&mut Self)) {
+        let outer = self.state.mapping;
+        let mut inner = Mapping {
+            size: area.size().max(IVec2::ZERO),
+            safe_area: outer.safe_area.intersection(area).moved(IVec2::ZERO.saturating_sub(area.min())),
+            ..outer
+        };
+        inner.view.clip = outer.to_pixels(area);
+        inner.view.origin += outer.view.scale * area.min().as_vec2();
+        self.nested(State { mapping: inner, camera: IVec2::ZERO, ..self.state }, draw);
+    }
+
+    /// Lets `draw` change only `area`, which the camera does not move. Afterwards the camera, depth, blend
+    /// and tint are as they were.
+    pub fn scissor(&mut self, area: Rect, draw: impl FnOnce(&mut Self)) {
+        let mut inner = self.state;
+        inner.mapping.view.clip = inner.mapping.to_pixels(area);
+        self.nested(inner, draw);
+    }
+
+    /// The part of [`size`](Self::size) that can be seen, in units that stereo depth has moved.
+    pub(crate) fn visible(&self) -> Rect {
+        let mapping = self.state.mapping;
+        let [min, max] = [mapping.view.clip.min(), mapping.view.clip.max()];
+        let area = if mapping.view.scale == Vec2::ONE && mapping.view.origin == Vec2::ZERO {
+            Rect::from_corners(min, max)
+        } else {
+            let (min, max) = (mapping.to_units(min.as_vec2()).floor(), mapping.to_units(max.as_vec2()).ceil());
+            Rect::from_corners(min.as_ivec2(), max.as_ivec2())
+        };
+        area.moved(ivec2(-self.state.shift, 0))
+    }
+
+    /// Draws tiles whose grid the camera does not move, at `opacity` times the tint's.
+    pub(crate) fn tiles(&mut self, grid: TileGrid, opacity: u8, tiles: &[Tile]) {
+        let State { camera, tint, .. } = self.state;
+        self.video.set_tint(tint.with_alpha(((u16::from(tint.a) * u16::from(opacity) + 127) / 255) as u8));
+        self.video.tiles(&TileGrid { origin: grid.origin + camera, ..grid }, tiles);
+        self.video.set_tint(tint);
+    }
+
+    fn camera(&self) -> IVec2 {
+        self.state.camera - ivec2(self.state.shift, 0)
+    }
+
+    fn nested(&mut self, inner: State, draw: impl FnOnce(&mut Self)) {
+        let outer = self.state;
+        self.apply(inner);
+        draw(self);
+        self.apply(outer);
+    }
+
+    fn apply(&mut self, state: State) {
+        self.state = state;
+        self.video.set_view(&state.mapping.view);
+        self.video.set_camera(self.camera());
+        self.video.set_blend(state.blend);
+        self.video.set_tint(state.tint);
+    }
+}

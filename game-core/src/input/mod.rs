@@ -1,0 +1,8 @@
+//! Controllers as a game sees them: what is held, and what changed since the last tick.
+
+mod pad;
+mod players;
+
+pub use pad::Pad;
+pub(crate) use players::Players;
+pub use players::Recorded;

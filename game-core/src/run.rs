@@ -1,0 +1,164 @@
+//! The game loop.
+
+use crate::assets::Mounted;
+use crate::canvas::Mapping;
+use crate::clock::Clock;
+use crate::{Config, Console, Error, Frame, FrameStats, Result, crash, launch, logging};
+use retrohal_hal::input::Input;
+use retrohal_hal::memory::{Memory, Region};
+use retrohal_hal::storage::Storage;
+use retrohal_hal::system::{Event, System};
+use retrohal_hal::video::{Surface, Video};
+use retrohal_hal::{Platform, audio::Audio};
+
+const HEADLESS_MILLIHERTZ: u32 = 60_000;
+/// Emulators show a frame, and notice a log line, a little late.
+const SETTLING_REFRESHES: u32 = 3;
+
+/// A game, for any platform. `retrohal::Game` documents each item.
+#[expect(missing_docs)]
+pub trait App<P: Platform>: Sized {
+    const CONFIG: Config;
+    fn load(console: &mut Console<P>) -> Result<Self>;
+    fn update(&mut self, console: &mut Console<P>);
+    fn draw(&self, frame: &mut Frame<P>);
+    fn draw_second(&self, frame: &mut Frame<P>);
+    fn event(&mut self, console: &mut Console<P>, event: Event);
+}
+
+/// Starts the console and runs the game until it ends. `name` names its folder on the card.
+pub fn run<P: Platform, A: App<P>>(name: &'static str) -> ! {
+    logging::install();
+    let mut platform = P::start(name).unwrap_or_else(|error| crash::error::<P::System>(&error.into()));
+    let pack = platform.storage().open_pack().map_err(Error::from).and_then(Mounted::open);
+    let pack = pack.unwrap_or_else(|error| crash::error::<P::System>(&error.about("the asset pack")));
+    let mut console = Console::new(platform, pack, &A::CONFIG);
+    let mut app = A::load(&mut console).unwrap_or_else(|error| crash::error::<P::System>(&error));
+
+    let millihertz =
+        if console.is_headless() { HEADLESS_MILLIHERTZ } else { console.capabilities().refresh_millihertz };
+    let mut clock = Clock::new(A::CONFIG.tick_rate, millihertz);
+    let mut totals = Totals::default();
+    let (mut refresh, mut elapsed) = (console.platform.video().wait_for_refresh(), 1);
+    while !console.is_quitting && console.launch.frames.is_none_or(|limit| totals.frames < limit) {
+        if !deliver_events(&mut app, &mut console) {
+            break;
+        }
+        let (started, allocations) = (P::System::cycles(), P::Memory::usage(Region::Main).allocations);
+        read_pads(&mut console);
+        for _ in 0..clock.advance(if console.is_headless() { 1 } else { elapsed }) {
+            console.players.advance(console.ticks);
+            app.update(&mut console);
+            console.ticks += 1;
+        }
+        draw(&app, &mut console, clock.between_ticks());
+        console.stats = FrameStats {
+            gpu: console.platform.video().present(),
+            cpu_cycles: (P::System::cycles() - started).try_into().unwrap_or(u32::MAX),
+            allocations: P::Memory::usage(Region::Main).allocations.wrapping_sub(allocations),
+        };
+        totals.add(console.stats);
+
+        console.flush_log();
+        let now = console.platform.video().wait_for_refresh();
+        (refresh, elapsed) = (now, now.wrapping_sub(refresh));
+    }
+    console.platform.video().finish();
+    if console.is_headless() {
+        report(&mut console, &totals);
+    }
+    drop(app);
+    console.flush_log();
+    console.platform.exit()
+}
+
+/// Returns whether the game goes on.
+fn deliver_events<P: Platform, A: App<P>>(app: &mut A, console: &mut Console<P>) -> bool {
+    while let Some(event) = console.platform.next_event() {
+        app.event(console, event);
+        if event == Event::Quit {
+            return false;
+        }
+        if event == Event::Suspend {
+            console.flush_log();
+            console.platform.video().finish();
+        }
+    }
+    true
+}
+
+fn read_pads<P: Platform>(console: &mut Console<P>) {
+    let mut states = console.platform.input().poll();
+    for pointer in states.iter_mut().filter_map(|state| state.pointer.as_mut()) {
+        if !pointer.on_second_screen {
+            pointer.at = console.mapping.to_units(pointer.at);
+        }
+    }
+    console.players.observe(states);
+}
+
+fn draw<P: Platform, A: App<P>>(app: &A, console: &mut Console<P>, between_ticks: f32) {
+    let video = console.platform.video();
+    console.dropped.release(video);
+    let depth = if A::CONFIG.stereo { video.stereo_depth() } else { 0.0 };
+    for (surface, eye) in [(Surface::Main, -depth), (Surface::RightEye, depth)] {
+        if surface == Surface::Main || depth > 0.0 {
+            video.begin_pass(surface, A::CONFIG.background);
+            app.draw(&mut Frame::new(video, console.mapping, eye, between_ticks));
+        }
+    }
+    if let Some(screen) = video.capabilities().second {
+        video.begin_pass(Surface::Second, A::CONFIG.background);
+        app.draw_second(&mut Frame::new(video, Mapping::new(&screen, None), 0.0, between_ticks));
+    }
+}
+
+#[derive(Default)]
+struct Totals {
+    frames: u32,
+    cycles: u64,
+    worst_cycles: u32,
+}
+
+impl Totals {
+    fn add(&mut self, frame: FrameStats) {
+        self.frames = self.frames.saturating_add(1);
+        self.cycles += u64::from(frame.cpu_cycles);
+        self.worst_cycles = self.worst_cycles.max(frame.cpu_cycles);
+    }
+}
+
+/// Ends a headless run: its figures, then the sign that the last frame can be captured.
+fn report<P: Platform>(console: &mut Console<P>, totals: &Totals) {
+    let settle = |console: &mut Console<P>| {
+        console.flush_log();
+        for _ in 0..SETTLING_REFRESHES {
+            console.platform.video().wait_for_refresh();
+        }
+    };
+    let FrameStats { cpu_cycles, allocations, gpu } = console.stats;
+    let high_water = |region| P::Memory::usage(region).high_water as u64;
+    for (name, value) in [
+        ("frames", totals.frames.into()),
+        ("ticks", console.ticks),
+        ("cycles_per_second", P::System::CYCLES_PER_SECOND.into()),
+        ("mean_cpu_cycles", totals.cycles / u64::from(totals.frames.max(1))),
+        ("worst_cpu_cycles", totals.worst_cycles.into()),
+        ("last_cpu_cycles", cpu_cycles.into()),
+        ("last_allocations", allocations.into()),
+        ("last_draws", gpu.draws.into()),
+        ("last_primitives", gpu.primitives.into()),
+        ("last_bytes", gpu.bytes.into()),
+        ("last_texture_changes", gpu.texture_changes.into()),
+        ("last_flushes", gpu.flushes.into()),
+        ("main_memory_high_water", high_water(Region::Main)),
+        ("gpu_memory_high_water", high_water(Region::Gpu)),
+        ("video_memory_high_water", high_water(Region::Video)),
+        ("audio_underruns", console.platform.audio().underruns().into()),
+    ] {
+        P::System::debug_line(&alloc::format!("{} {name}={value}", launch::STATS));
+    }
+    settle(console);
+    P::System::debug_line(launch::DONE);
+    settle(console);
+}

@@ -1,0 +1,2 @@
+//! The showcase.
+#![no_std]

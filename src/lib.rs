@@ -1,0 +1,53 @@
+//! Write a game once; get a Wii, a PSP and a 3DS binary.
+//!
+//! A game is one `no_std` library crate and an `assets` folder. It implements [`Game`] and calls [`game!`];
+//! `cargo retrohal build` supplies the rest. Everything that most games need is in the [`prelude`].
+#![no_std]
+
+cfg_if::cfg_if! {
+    if #[cfg(all(target_os = "none", target_arch = "powerpc"))] {
+        use retrohal_target_wii as target;
+    } else if #[cfg(target_os = "psp")] {
+        use retrohal_target_psp as target;
+    } else if #[cfg(target_os = "horizon")] {
+        use retrohal_target_3ds as target;
+    } else {
+        use retrohal_target_desktop as target;
+    }
+}
+
+mod game;
+
+pub use game::Game;
+pub use log;
+pub use retrohal_core::assets::Asset;
+pub use retrohal_core::input::Pad;
+pub use retrohal_core::picture::Picture;
+pub use retrohal_core::tiles::{TileLevel, TileSet};
+pub use retrohal_core::{Canvas, Config, Drawable, Error, ErrorKind, FrameStats, Result, Scaling, Texture};
+pub use retrohal_hal as hal;
+pub use retrohal_hal::{glam, math};
+
+/// The console that this build is for.
+pub type Platform = target::Platform;
+/// The machine that the game runs on: assets, controllers, sound and storage.
+pub type Console = retrohal_core::Console<Platform>;
+/// One picture in the making.
+pub type Frame<'a> = retrohal_core::Frame<'a, Platform>;
+
+/// What most games need.
+pub mod prelude {
+    pub use crate::hal::input::Buttons;
+    pub use crate::hal::system::Event;
+    pub use crate::hal::texture::Filter;
+    pub use crate::hal::video::{Blend, Vertex};
+    pub use crate::hal::{Color, IVec2, Rect, Size, Sprite, Style, Vec2, ivec2, vec2};
+    pub use crate::{Canvas, Config, Console, Frame, Game, Pad, Picture, Result, Scaling, TileLevel, log};
+}
+
+/// What [`game!`] expands to.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::game::run;
+    pub use retrohal_macros::assets;
+}

@@ -1,0 +1,2 @@
+//! Wires the 3DS back end into a program.
+#![no_std]

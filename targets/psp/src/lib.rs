@@ -1,0 +1,2 @@
+//! Wires the PSP back end into a program.
+#![no_std]

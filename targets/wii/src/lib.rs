@@ -1,0 +1,2 @@
+//! Wires the Wii back end into a program.
+#![no_std]

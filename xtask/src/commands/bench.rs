@@ -1,0 +1,88 @@
+use super::{Targets, parse_targets};
+use crate::pictures::{self, Tolerance};
+use crate::smoke::{Case, Expect, Workshop};
+use anyhow::{Context, Result, bail, ensure};
+use retrohal_cook::Target;
+use serde::Serialize;
+use std::collections::BTreeMap;
+use std::path::Path;
+
+/// The benchmark program's scenes. Each ends on a picture that shows all the work that it timed.
+const SCENES: [(&str, Tolerance); 3] =
+    [("sprite_plain", pictures::EXACT), ("sprite_full", pictures::DENSE_EDGES), ("tile", pictures::NEAR)];
+const FRAMES: u32 = 80;
+/// Counts repeat exactly, so this much over the budget is a real regression.
+const SLACK: f64 = 1.05;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// wii, psp, 3ds, desktop or all
+    #[arg(long, default_value = "all", value_parser = parse_targets)]
+    target: Targets,
+    /// Print a list of {"target", "name", "unit", "value"}
+    #[arg(long)]
+    json: bool,
+    /// Run only the scenes whose names contain this
+    #[arg(long, value_name = "TEXT", default_value = "")]
+    only: String,
+    /// Fail if a console's figure is more than 5% over its line in ci/budgets.json
+    #[arg(long)]
+    check: bool,
+    /// Make these runs' frames the golden ones
+    #[arg(long)]
+    bless: bool,
+}
+
+#[derive(Serialize)]
+struct Figure {
+    target: &'static str,
+    name: String,
+    unit: String,
+    value: f64,
+}
+
+pub fn run(arguments: Arguments) -> Result<()> {
+    let mut workshop = Workshop::new(Path::new("target/bench"), arguments.bless)?;
+    let mut figures = Vec::new();
+    for target in arguments.target.0 {
+        for (scene, tolerance) in SCENES.into_iter().filter(|(scene, _)| scene.contains(&arguments.only)) {
+            let expect = Expect::Golden { name: format!("bench-{scene}"), tolerance };
+            let case = Case::new(scene, "ci/programs/bench", expect).arguments([scene]).frames(FRAMES);
+            let result = workshop.run(&case, target);
+            if let Some(failure) = result.failure {
+                bail!("{scene} on {target}: {failure}");
+            }
+            eprintln!("{target}: ran {scene} in {}", result.emulator);
+            for line in result.log.iter().filter_map(|line| line.strip_prefix("figure ")) {
+                let [name, unit, value] = line.split(' ').collect::<Vec<_>>()[..] else { bail!("bad figure: {line}") };
+                let unit = if target == Target::Desktop && unit == "cycles" { "ns" } else { unit };
+                figures.push(Figure {
+                    target: target.name(),
+                    name: name.into(),
+                    unit: unit.into(),
+                    value: value.parse()?,
+                });
+            }
+        }
+    }
+    if arguments.json {
+        println!("{}", serde_json::to_string_pretty(&figures)?);
+    } else {
+        for Figure { target, name, unit, value } in &figures {
+            println!("{target:8} {name:24} {value:10.1} {unit}");
+        }
+    }
+    if arguments.check { check(&figures) } else { Ok(()) }
+}
+
+fn check(figures: &[Figure]) -> Result<()> {
+    let path = crate::game::checkout().join("ci/budgets.json");
+    let budgets: BTreeMap<String, BTreeMap<String, f64>> = serde_json::from_slice(&std::fs::read(&path)?)?;
+    // The desktop's figures are real time, which no test may depend on.
+    for Figure { target, name, value, .. } in figures.iter().filter(|figure| figure.target != Target::Desktop.name()) {
+        let budget = budgets.get(name).and_then(|row| row.get(*target));
+        let budget = budget.with_context(|| format!("{}: add a budget for {name} on {target}", path.display()))?;
+        ensure!(*value <= budget * SLACK, "{name} on {target} is {value}, over its budget of {budget}");
+    }
+    Ok(())
+}

@@ -1,0 +1,32 @@
+use super::run::{How, play};
+use crate::game::Game;
+use anyhow::Result;
+use retrohal_cook::Source;
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A picture or a level
+    file: PathBuf,
+    /// The pixel to show at the top-left corner
+    #[arg(long, value_name = "X,Y", default_value = "0,0", value_parser = parse_position, allow_hyphen_values = true)]
+    at: [i32; 2],
+    #[command(flatten)]
+    how: How,
+}
+
+fn parse_position(text: &str) -> Result<[i32; 2], &'static str> {
+    let parsed = text.split_once(',').and_then(|(x, y)| Some([x.trim().parse().ok()?, y.trim().parse().ok()?]));
+    parsed.ok_or("expected two whole numbers, such as 1600,1500")
+}
+
+/// What the viewer needs to be told, to show the first of `sources`.
+pub fn viewer_arguments(sources: &[Source], [x, y]: [i32; 2]) -> Vec<String> {
+    vec![format!("{:?}", sources[0].kind), sources[0].name.clone(), x.to_string(), y.to_string()]
+}
+
+pub fn run(arguments: Arguments) -> Result<()> {
+    let sources = retrohal_cook::scan_file(&arguments.file)?;
+    let assets = retrohal_cook::cook(&sources, arguments.how.target)?;
+    play(&Game::in_checkout("games/viewer")?, &assets, viewer_arguments(&sources, arguments.at), arguments.how)
+}

@@ -1,0 +1,1 @@
+pub const CONSOLE: &dyn super::Console = super::desktop::CONSOLE;

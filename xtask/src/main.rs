@@ -1,0 +1,58 @@
+//! The retrohal command line: `cargo xtask VERB` in the checkout, `cargo retrohal VERB` once installed.
+//!
+//! Machine-readable output goes to stdout, and all else to stderr.
+
+mod commands;
+mod compile;
+mod consoles;
+mod game;
+mod headless;
+mod pictures;
+mod process;
+mod script;
+mod smoke;
+
+use clap::Parser;
+use std::process::ExitCode;
+
+/// Builds, runs and tests retrohal games for the Wii, PSP and 3DS.
+#[derive(Parser)]
+#[command(name = "cargo retrohal", bin_name = "cargo retrohal", version)]
+enum Command {
+    /// Build a game into dist/TARGET, laid out to copy onto the card
+    Build(commands::build::Arguments),
+    /// Build a game and play it in an emulator or a window
+    Run(commands::run::Arguments),
+    /// Show one asset on a console, with no game code
+    View(commands::view::Arguments),
+    /// Run the conformance programs and recorded play-throughs in the emulators
+    Smoke(commands::smoke::Arguments),
+    /// Measure CPU cycles and GPU bytes in the emulators
+    Bench(commands::bench::Arguments),
+    /// Say what is missing, and how to get it
+    Doctor(commands::doctor::Arguments),
+    /// Run clippy on this checkout, as it is built for each target
+    #[command(hide = true)]
+    Lint(commands::lint::Arguments),
+}
+
+fn main() -> ExitCode {
+    // Cargo passes a subcommand its own name first.
+    let arguments = std::env::args_os().enumerate().filter(|(index, word)| *index != 1 || word != "retrohal");
+    let result = match Command::parse_from(arguments.map(|(_, word)| word)) {
+        Command::Build(arguments) => commands::build::run(arguments),
+        Command::Run(arguments) => commands::run::run(arguments),
+        Command::View(arguments) => commands::view::run(arguments),
+        Command::Smoke(arguments) => commands::smoke::run(arguments),
+        Command::Bench(arguments) => commands::bench::run(arguments),
+        Command::Doctor(arguments) => commands::doctor::run(arguments),
+        Command::Lint(arguments) => commands::lint::run(arguments),
+    };
+    result.map_or_else(
+        |error| {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}

@@ -1,0 +1,93 @@
+//! The smoke suite: programs from this checkout, run in each emulator and judged.
+
+mod faults;
+mod levels;
+pub mod sheet;
+mod video;
+mod workshop;
+
+pub use workshop::{Finished, Verdict, Workshop};
+
+use crate::pictures::Tolerance;
+use anyhow::Result;
+use retrohal_cook::Target;
+use std::path::{Path, PathBuf};
+
+/// Names the folder of other people's files that some cases need.
+const CORPUS_VARIABLE: &str = "RETROHAL_CORPUS";
+const CONFORMANCE: &str = "ci/programs/conformance";
+
+/// What a run must end in.
+pub enum Expect {
+    /// The picture in `ci/golden`. `{size}` in its name stands for the screen's size.
+    Golden { name: String, tolerance: Tolerance },
+    /// Whatever this accepts.
+    That(Box<Judge>),
+    /// The inner expectation must fail, with a message that has one of these texts: proof that a check bites.
+    Failure(Box<Expect>, &'static [&'static str]),
+}
+
+type Judge = dyn Fn(&Finished) -> Result<()>;
+
+impl Expect {
+    fn that(judge: impl Fn(&Finished) -> Result<()> + 'static) -> Self {
+        Self::That(Box::new(judge))
+    }
+}
+
+/// One run, on each of some targets.
+pub struct Case {
+    pub name: String,
+    pub targets: Vec<Target>,
+    /// The game's folder in the checkout.
+    program: &'static str,
+    /// Cooked in place of the game's own assets.
+    sources: Option<Vec<retrohal_cook::Source>>,
+    arguments: Vec<String>,
+    settings: Vec<String>,
+    frames: u32,
+    script: Option<&'static str>,
+    expect: Expect,
+}
+
+impl Case {
+    pub fn new(name: &str, program: &'static str, expect: Expect) -> Self {
+        Self {
+            name: name.to_owned(),
+            targets: Target::ALL.to_vec(),
+            program,
+            sources: None,
+            arguments: Vec::new(),
+            settings: Vec::new(),
+            frames: 3,
+            script: None,
+            expect,
+        }
+    }
+
+    /// What `view` does.
+    fn view(name: &str, file: &Path, at: [i32; 2], expect: Expect) -> Result<Self> {
+        let sources = retrohal_cook::scan_file(file)?;
+        let arguments = crate::commands::view::viewer_arguments(&sources, at);
+        Ok(Self { sources: Some(sources), arguments, ..Self::new(name, "games/viewer", expect).frames(2) })
+    }
+
+    pub fn arguments<T: Into<String>>(self, arguments: impl IntoIterator<Item = T>) -> Self {
+        Self { arguments: arguments.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    pub fn frames(self, frames: u32) -> Self {
+        Self { frames, ..self }
+    }
+}
+
+fn corpus() -> Option<PathBuf> {
+    std::env::var_os(CORPUS_VARIABLE).map(PathBuf::from)
+}
+
+pub fn cases(workshop: &Workshop) -> Result<Vec<Case>> {
+    if corpus().is_none() {
+        eprintln!("skipped: the cases on other people's files, because {CORPUS_VARIABLE} is not set");
+    }
+    Ok([video::cases(), levels::cases(&workshop.fixtures())?, faults::cases()].into_iter().flatten().collect())
+}

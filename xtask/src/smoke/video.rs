@@ -1,0 +1,13 @@
+//! Drawing, against frames that all four targets share.
+
+use super::{CONFORMANCE, Case, Expect};
+use crate::pictures::{EDGES, EXACT};
+
+pub fn cases() -> Vec<Case> {
+    let scenes = [("sprites", EXACT), ("styles", EDGES), ("views", EXACT), ("flood", EXACT), ("nonsense", EXACT)];
+    let case = |(scene, tolerance): (&str, _)| {
+        let expect = Expect::Golden { name: scene.to_owned(), tolerance };
+        Case::new(&format!("video-{scene}"), CONFORMANCE, expect).arguments([scene])
+    };
+    scenes.map(case).into()
+}

@@ -1,0 +1,131 @@
+use super::{Case, Expect};
+use crate::compile::{Program, Use};
+use crate::game::{self, Game};
+use crate::headless::{Report, Run};
+use crate::pictures::{self, Tolerance};
+use crate::{consoles, script};
+use anyhow::{Context, Result, bail, ensure};
+use image::RgbImage;
+use retrohal_cook::Target;
+use retrohal_core::launch::Launch;
+use retrohal_hal::Size;
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// A run that has ended, for an [`Expect`] to judge.
+pub struct Finished {
+    pub target: Target,
+    pub report: Report,
+    /// The run's outputs.
+    pub out: PathBuf,
+}
+
+impl Finished {
+    pub fn screen(&self) -> Size {
+        consoles::of(self.target).screen()
+    }
+
+    /// The last frame of a run that ended well.
+    pub fn frame(&self) -> Result<RgbImage> {
+        self.report.check()?;
+        let (frame, Size { width, height }) = (pictures::open(&self.out.join("frame.png"))?, self.screen());
+        ensure!(frame.dimensions() == (width.into(), height.into()), "the frame is {:?}", frame.dimensions());
+        Ok(frame)
+    }
+
+    pub fn shows(&self, expected: &RgbImage, tolerance: Tolerance) -> Result<()> {
+        pictures::compare(&self.frame()?, expected, tolerance, &self.out.join("difference.png"))
+    }
+}
+
+/// How one case went on one target.
+pub struct Verdict {
+    pub case: String,
+    pub target: Target,
+    pub emulator: String,
+    pub log: Vec<String>,
+    pub failure: Option<String>,
+}
+
+/// Runs cases, compiling each program once for each target.
+pub struct Workshop {
+    out: PathBuf,
+    bless: bool,
+    programs: HashMap<(&'static str, Target), (Game, Program)>,
+}
+
+impl Workshop {
+    pub fn new(out: &Path, bless: bool) -> Result<Self> {
+        Ok(Self { out: std::path::absolute(out)?, bless, programs: HashMap::new() })
+    }
+
+    /// A folder for generated input files.
+    pub fn fixtures(&self) -> PathBuf {
+        self.out.join("fixtures")
+    }
+
+    pub fn run(&mut self, case: &Case, target: Target) -> Verdict {
+        let (result, emulator, log) = match self.start(case, target) {
+            Ok(run) => (self.judge(&case.expect, &run, self.bless), run.report.emulator, run.report.log),
+            Err(error) => (Err(error), "not run".to_owned(), Vec::new()),
+        };
+        Verdict {
+            case: case.name.clone(),
+            target,
+            emulator,
+            log,
+            failure: result.err().map(|error| format!("{error:#}")),
+        }
+    }
+
+    fn start(&mut self, case: &Case, target: Target) -> Result<Finished> {
+        let (game, program) = match self.programs.entry((case.program, target)) {
+            Entry::Occupied(built) => built.into_mut(),
+            Entry::Vacant(place) => {
+                let game = Game::in_checkout(case.program)?;
+                let program = Program::compile(&game, target, Use::Headless)?;
+                place.insert((game, program))
+            }
+        };
+        let assets =
+            case.sources.as_ref().map_or_else(|| game.cook(target), |sources| retrohal_cook::cook(sources, target))?;
+        let script = case.script.map(|path| script::read(&game.folder.join(path))).transpose()?;
+        let launch = Launch { frames: Some(case.frames), script, arguments: case.arguments.clone() };
+        let out = self.out.join(target.name()).join(&case.name);
+        _ = fs::remove_dir_all(&out);
+        let report = Run { out: &out, card: Some(&out.join("card")), settings: &case.settings }
+            .start(program, &assets, launch)?;
+        Ok(Finished { target, report, out })
+    }
+
+    fn judge(&self, expect: &Expect, run: &Finished, bless: bool) -> Result<()> {
+        match expect {
+            Expect::Golden { name, tolerance } => {
+                let name = name.replace("{size}", &format!("{}x{}", run.screen().width, run.screen().height));
+                let path = game::checkout().join("ci/golden").join(name).with_extension("png");
+                if bless {
+                    without_black_margin(&run.frame()?).save(&path)?;
+                }
+                run.report.check()?;
+                run.shows(&pictures::open(&path).context("make it with `smoke --bless`")?, *tolerance)
+            }
+            Expect::That(judge) => judge(run),
+            Expect::Failure(inner, texts) => {
+                match self.judge(inner, run, false).map_err(|error| format!("{error:#}")) {
+                    Err(message) if texts.iter().any(|text| message.contains(text)) => Ok(()),
+                    Err(message) => bail!("it should have failed with {texts:?}, but failed with: {message}"),
+                    Ok(()) => bail!("it should have failed with {texts:?}, but passed"),
+                }
+            }
+        }
+    }
+}
+
+/// Lets one golden frame serve screens of every size.
+fn without_black_margin(frame: &RgbImage) -> RgbImage {
+    let lit = frame.enumerate_pixels().filter(|(_, _, pixel)| pixel.0 != [0; 3]);
+    let (width, height) = lit.fold((1, 1), |(width, height), (x, y, _)| ((x + 1).max(width), (y + 1).max(height)));
+    image::imageops::crop_imm(frame, 0, 0, width, height).to_image()
+}
