@@ -20,16 +20,26 @@ pub fn round(value: f32) -> i32 {
     unbias(value + ROUNDING_BIAS)
 }
 
+/// The cosine of `t` [`turns`] is the sum of these times 1, t², t⁴ and so on: a least-squares fit that is exact at
+/// zero. It is public for GPUs that work it out themselves.
+pub const COSINE_TERMS: [f32; 5] = [1.0, -19.733_128, 64.702_88, -82.558_39, 45.918_81];
+/// The same for the sine over `t`.
+pub const SINE_TERMS: [f32; 5] = [6.283_054, -41.331_12, 81.365_47, -74.470_79, 32.768_528];
+
+/// An angle as at most half a turn either way.
+#[inline(always)]
+pub fn turns(radians: f32) -> f32 {
+    let turns = radians * (1.0 / TAU);
+    turns - ((turns + ROUNDING_BIAS) - ROUNDING_BIAS)
+}
+
 /// The unit vector at `radians` from the x axis: (cosine, sine), each within 0.0001.
 #[inline(always)]
 pub fn direction(radians: f32) -> Vec2 {
-    let turns = radians * (1.0 / TAU);
-    let t = turns - ((turns + ROUNDING_BIAS) - ROUNDING_BIAS);
+    let t = turns(radians);
     let t2 = t * t;
-    // Least-squares fits over half a turn either way, with the values at zero kept exact.
-    let sine = t * (6.283_054 + t2 * (-41.331_12 + t2 * (81.365_47 + t2 * (-74.470_79 + t2 * 32.768_528))));
-    let cosine = 1.0 + t2 * (-19.733_128 + t2 * (64.702_88 + t2 * (-82.558_39 + t2 * 45.918_81)));
-    Vec2::new(cosine, sine)
+    let sum = |[a, b, c, d, e]: [f32; 5]| a + t2 * (b + t2 * (c + t2 * (d + t2 * e)));
+    Vec2::new(sum(COSINE_TERMS), t * sum(SINE_TERMS))
 }
 
 #[cfg(test)]
