@@ -1,0 +1,167 @@
+//! The whole console, and the loop that gives time to its threads and devices.
+
+use crate::Options;
+use crate::cpu::{Cpu, Register, Stop};
+use crate::image::{self, Image};
+use crate::kernel::{Kernel, calls};
+use crate::memory::Memory;
+use crate::services::{
+    apt::Apt,
+    dsp::Dsp,
+    fs::Fs,
+    gsp::{FRAME_TICKS, Gsp},
+    hid::Hid,
+};
+use anyhow::{Context, Result, anyhow, ensure};
+use std::fmt;
+
+pub const TICKS_PER_SECOND: u64 = 268_111_856;
+pub const MILLISECOND: u64 = TICKS_PER_SECOND / 1000;
+
+/// The failures that have exit codes of their own.
+#[derive(Debug)]
+pub enum Failure {
+    Hang(String),
+    Exception(String),
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Hang(state) => write!(f, "hang: {state}"),
+            Self::Exception(what) => f.write_str(what),
+        }
+    }
+}
+
+impl std::error::Error for Failure {}
+
+/// What services and devices act on.
+pub struct System {
+    pub cpu: Cpu,
+    pub memory: Memory,
+    pub kernel: Kernel,
+}
+
+pub struct Machine {
+    pub system: System,
+    pub apt: Apt,
+    pub dsp: Dsp,
+    pub fs: Fs,
+    pub gsp: Gsp,
+    pub hid: Hid,
+    pub finished: bool,
+    /// A CPU exception that the program is handling; it still fails the run.
+    fault: Option<Failure>,
+}
+
+impl Machine {
+    pub fn boot(options: &Options) -> Result<Self> {
+        let image = Image::parse(&std::fs::read(&options.game)?)?;
+        let mut cpu = Cpu::new();
+        let mut memory = Memory::new(&mut cpu, if options.direct { 0x3000_0000 } else { 0x1400_0000 })?;
+        let end = image.map(&mut cpu, &mut memory)?;
+        if !options.direct {
+            image::pass_launch_parameters(&mut cpu, &mut memory, end)?;
+        }
+        let kernel = Kernel::new(&mut cpu, &mut memory, end - image::BASE)?;
+        let mut system = System { cpu, memory, kernel };
+        Ok(Self {
+            apt: Apt::new(&mut system.kernel, !options.direct),
+            dsp: Dsp::new(&mut system)?,
+            fs: Fs::new(options, image.romfs),
+            gsp: Gsp::new(&mut system.kernel, options.direct),
+            hid: Hid::new(&mut system)?,
+            system,
+            finished: false,
+            fault: None,
+        })
+    }
+
+    /// Runs until the program exits or logs that it has finished.
+    pub fn run(&mut self, refreshes: u64) -> Result<()> {
+        let mut outcome = Ok(());
+        while outcome.is_ok() && !self.finished {
+            let System { cpu, kernel, .. } = &self.system;
+            outcome = if cpu.now() / FRAME_TICKS < refreshes {
+                self.step()
+            } else {
+                Err(Failure::Hang(kernel.describe(cpu)).into())
+            };
+        }
+        self.fault.take().map_or(outcome, |fault| Err(fault.into()))
+    }
+
+    fn step(&mut self) -> Result<()> {
+        let system = &mut self.system;
+        let due = [
+            self.gsp.advance(system).context("GPU")?,
+            self.dsp.advance(system).context("DSP")?,
+            self.hid.advance(system)?,
+            self.apt.advance(system).context("APT")?,
+            system.kernel.wake_threads(system.cpu.now()),
+        ];
+        let deadline = due.into_iter().fold(u64::MAX, u64::min);
+        if !system.kernel.schedule(&mut system.cpu) {
+            system.cpu.idle_until(deadline);
+            return Ok(());
+        }
+        const DATA_ABORT: u32 = 1;
+        const UNDEFINED: u32 = 2;
+        match system.cpu.run(deadline)? {
+            Stop::Deadline => Ok(()),
+            Stop::SystemCall => calls::dispatch(self),
+            Stop::BadAccess { verb, address } => {
+                let overflow = address.abs_diff(system.cpu.get(Register::SP)) < 0x1_0000;
+                let cause = if overflow { " (a stack overflow)" } else { "" };
+                self.raise(DATA_ABORT, address, &format!("bad memory access: {verb} {address:#010x}{cause}"))
+            }
+            Stop::UndefinedInstruction => self.raise(UNDEFINED, 0, "undefined instruction"),
+        }
+    }
+
+    /// Enters the thread's exception handler, as the kernel does under Luma3DS.
+    fn raise(&mut self, kind: u32, address: u32, what: &str) -> Result<()> {
+        const HANDLER_SLOT: u32 = 0x40;
+        const INFO_WORDS: u32 = 6;
+        let System { cpu, memory, .. } = &mut self.system;
+        let fault = Failure::Exception(format!(
+            "{what} near image offset {:#x}",
+            cpu.get(Register::PC).wrapping_sub(image::BASE)
+        ));
+        let [handler, stack, place] = memory.words(cpu.get(Register::THREAD_STORAGE) + HANDLER_SLOT)?;
+        if handler == 0 || self.fault.is_some() {
+            return Err(fault.into());
+        }
+        self.fault = Some(fault);
+        ensure!(stack > 1 && place == 0, "only a handler with a stack of its own is modelled");
+        let special = [Register::SP, Register::LR, Register::PC, Register::CPSR];
+        let mut record = vec![kind, 0, address, 0, 0, 0];
+        record.extend((0..13).map(Register::r).chain(special).map(|register| cpu.get(register)));
+        let at = (stack - 4 * record.len() as u32) & !7;
+        memory.write_words(at, &record)?;
+        cpu.set(Register::r(0), at);
+        cpu.set(Register::r(1), at + 4 * INFO_WORDS);
+        cpu.set(Register::SP, at);
+        cpu.set(Register::PC, handler);
+        Ok(())
+    }
+
+    /// Prints a line of the program's debug output, and acts on it if it is meant for the runner.
+    pub fn debug_line(&mut self, line: &str) -> Result<()> {
+        println!("{line}");
+        self.finished |= matches!(line, "@done" | "@crash");
+        line.strip_prefix("@inject ").map_or(Ok(()), |control| self.inject(control))
+    }
+
+    /// Works a control, given its name and values.
+    pub fn inject(&mut self, text: &str) -> Result<()> {
+        match text.split_whitespace().collect::<Vec<_>>()[..] {
+            [control @ ("home" | "sleep" | "power")] => self.apt.inject(&mut self.system, control),
+            ["card", state] => self.fs.inject(state),
+            [control, ref values @ ..] => self.hid.inject(control, values),
+            [] => Err(anyhow!("it names no control")),
+        }
+        .with_context(|| format!("cannot inject `{text}`"))
+    }
+}
