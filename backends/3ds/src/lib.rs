@@ -1,6 +1,16 @@
 //! The 3DS back end.
 //!
-//! [`gpu`] is pure and builds anywhere: the asset cook uses it too. The system half builds only for the console.
+//! [`gpu`] and [`romfs`] are pure and build anywhere: the tool uses them too. The system half builds only for the
+//! console, and reaches it only through the `horizon` module.
 #![no_std]
 
+extern crate alloc;
+
 pub mod gpu;
+pub mod romfs;
+
+#[cfg(target_os = "horizon")]
+mod system;
+
+#[cfg(target_os = "horizon")]
+pub use system::{MainHeap, Nintendo3ds, enter_main};
