@@ -9,5 +9,8 @@ pub fn cases() -> Vec<Case> {
         let expect = Expect::Golden { name: scene.to_owned(), tolerance };
         Case::new(&format!("video-{scene}"), CONFORMANCE, expect).arguments([scene])
     };
-    scenes.map(case).into()
+    let golden = Expect::Golden { name: "showcase-{size}".to_owned(), tolerance: EDGES };
+    let flight =
+        Case { script: Some("flight.txt"), ..Case::new("showcase-flight", "games/showcase", golden).frames(150) };
+    scenes.map(case).into_iter().chain([flight]).collect()
 }

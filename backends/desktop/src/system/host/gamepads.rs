@@ -66,10 +66,17 @@ impl Gamepads {
 
     pub fn set_rumble(&mut self, player: usize, on: bool) {
         // Dropping an effect stops it.
-        self.rumbles[player] = self.library.as_mut().zip(self.players[player]).filter(|_| on).and_then(|(library, id)| {
-            let motor = BaseEffect { kind: BaseEffectType::Strong { magnitude: u16::MAX / 2 }, ..BaseEffect::default() };
-            EffectBuilder::new().add_effect(motor).gamepads(&[id]).finish(library).ok().filter(|effect| effect.play().is_ok())
-        });
+        self.rumbles[player] =
+            self.library.as_mut().zip(self.players[player]).filter(|_| on).and_then(|(library, id)| {
+                let motor =
+                    BaseEffect { kind: BaseEffectType::Strong { magnitude: u16::MAX / 2 }, ..BaseEffect::default() };
+                EffectBuilder::new()
+                    .add_effect(motor)
+                    .gamepads(&[id])
+                    .finish(library)
+                    .ok()
+                    .filter(|effect| effect.play().is_ok())
+            });
     }
 }
 

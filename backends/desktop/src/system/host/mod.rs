@@ -1,6 +1,10 @@
 //! Whatever stands in for a console's screen, speakers and controllers.
 
+#[cfg(feature = "window")]
+mod gamepads;
 mod headless;
+#[cfg(feature = "window")]
+mod speakers;
 #[cfg(feature = "window")]
 mod window;
 
