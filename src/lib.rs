@@ -19,14 +19,18 @@ cfg_if::cfg_if! {
 mod game;
 
 pub use game::Game;
-pub use log;
 pub use retrohal_core::assets::Asset;
-pub use retrohal_core::input::Pad;
+pub use retrohal_core::input::{Bindings, Pad};
 pub use retrohal_core::picture::Picture;
+pub use retrohal_core::save::{OldSave, Save};
+pub use retrohal_core::text::{Align, Font, Lines};
 pub use retrohal_core::tiles::{TileLevel, TileSet};
-pub use retrohal_core::{Canvas, Config, Drawable, Error, ErrorKind, FrameStats, Result, Scaling, Texture};
+pub use retrohal_core::{
+    Bytes, Canvas, Config, Drawable, Error, ErrorKind, FrameStats, Pixels, RenderTarget, Result, Scaling, Texture,
+};
 pub use retrohal_hal as hal;
 pub use retrohal_hal::{glam, math};
+pub use {embedded_graphics, log};
 
 /// The console that this build is for.
 pub type Platform = target::Platform;
@@ -34,6 +38,10 @@ pub type Platform = target::Platform;
 pub type Console = retrohal_core::Console<Platform>;
 /// One picture in the making.
 pub type Frame<'a> = retrohal_core::Frame<'a, Platform>;
+/// A file in the game's folder on the card.
+pub type File = retrohal_core::File<Platform>;
+/// Aligned memory in one of the console's regions.
+pub type Buffer = hal::memory::Buffer<<Platform as hal::Platform>::Memory>;
 
 /// What most games need.
 pub mod prelude {
@@ -42,7 +50,10 @@ pub mod prelude {
     pub use crate::hal::texture::Filter;
     pub use crate::hal::video::{Blend, Vertex};
     pub use crate::hal::{Color, IVec2, Rect, Size, Sprite, Style, Vec2, ivec2, vec2};
-    pub use crate::{Canvas, Config, Console, Frame, Game, Pad, Picture, Result, Scaling, TileLevel, log};
+    pub use crate::{
+        Align, Bindings, Canvas, Config, Console, Font, Frame, Game, Pad, Picture, Result, Save, Scaling, TileLevel,
+        log,
+    };
 }
 
 /// What [`game!`] expands to.

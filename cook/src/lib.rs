@@ -42,6 +42,7 @@ pub fn scan_file(path: &Path) -> Result<Vec<Source>> {
 pub fn cook(sources: &[Source], target: Target) -> Result<Vec<Cooked>> {
     let cook_one = |source: &Source| match source.kind {
         Kind::Picture => picture::cook(source, target),
+        Kind::Bytes => pack::cook_bytes(&source.name, &std::fs::read(&source.path)?).map(|cooked| vec![cooked]),
         Kind::TileSet => level::cook_tile_set(source, target),
         Kind::TileLevel => level::cook_level(source, sources, target),
     };

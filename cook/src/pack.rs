@@ -37,6 +37,12 @@ impl Blobs {
     }
 }
 
+pub(crate) fn cook_bytes(name: &str, bytes: &[u8]) -> Result<Cooked> {
+    let mut blobs = Blobs::default();
+    let blob = blobs.add(bytes);
+    blobs.finish(name, Kind::Bytes, &blob)
+}
+
 /// The bytes of a pack.
 pub fn assemble(cooked: &[Cooked], target: Target, launch: Launch) -> Result<Vec<u8>> {
     const TOO_LARGE: &str = "the assets take more than the 4 GiB that a card's file can hold";

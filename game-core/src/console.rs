@@ -2,10 +2,14 @@ use crate::assets::{Asset, Load, Loader, Mounted};
 use crate::canvas::Mapping;
 use crate::input::{Pad, Players};
 use crate::launch::Launch;
+use crate::log_output::LogOutput;
 use crate::texture::Dropped;
-use crate::{Canvas, Result, logging};
+use crate::{Canvas, Result};
+use alloc::boxed::Box;
 use alloc::string::String;
+use retrohal_hal::audio::{Audio, AudioSource};
 use retrohal_hal::input::{Input, PLAYERS};
+use retrohal_hal::memory::{Buffer, Memory, Region, Usage};
 use retrohal_hal::system::System;
 use retrohal_hal::video::{Capabilities, DrawStats, Video};
 use retrohal_hal::{Color, IVec2, Platform};
@@ -46,6 +50,7 @@ pub struct Console<P: Platform> {
     pub(crate) launch: Launch,
     pub(crate) mapping: Mapping,
     pub(crate) dropped: Dropped,
+    pub(crate) log: LogOutput,
     pub(crate) ticks: u64,
     pub(crate) stats: FrameStats,
     pub(crate) is_quitting: bool,
@@ -60,6 +65,7 @@ impl<P: Platform> Console<P> {
             launch,
             mapping: Mapping::new(&platform.video().capabilities().main, config.canvas),
             dropped: Dropped::default(),
+            log: LogOutput::default(),
             ticks: 0,
             stats: FrameStats::default(),
             is_quitting: false,
@@ -103,6 +109,37 @@ impl<P: Platform> Console<P> {
         if player < PLAYERS {
             self.platform.input().set_rumble(player, on);
         }
+    }
+
+    /// The samples that an [`AudioSource`] must make for each second.
+    pub fn sample_rate(&mut self) -> u32 {
+        self.platform.audio().sample_rate()
+    }
+
+    /// Plays `source` from now on, in place of any earlier one. If the console cannot make sound, the reason
+    /// is logged and returned, and the game can go on in silence.
+    pub fn play_audio(&mut self, source: impl AudioSource + 'static) -> Result<()> {
+        Ok(self.platform.audio().play(Box::new(source)).inspect_err(|error| log::warn!("no sound: {error}"))?)
+    }
+
+    /// How often the sound hardware has run out of samples.
+    pub fn audio_underruns(&mut self) -> u32 {
+        self.platform.audio().underruns()
+    }
+
+    /// Takes `len` zero bytes of a region, aligned to `align` (a power of two) and to whole cache lines.
+    pub fn allocate(&mut self, region: Region, len: usize, align: usize) -> Result<Buffer<P::Memory>> {
+        Ok(Buffer::zeroed(region, len, align)?)
+    }
+
+    /// How much of a region is taken.
+    pub fn memory(&self, region: Region) -> Usage {
+        P::Memory::usage(region)
+    }
+
+    /// Changes the game's drawing area on the main screen; see [`Config::canvas`].
+    pub fn set_canvas(&mut self, canvas: Option<Canvas>) {
+        self.mapping = Mapping::new(&self.capabilities().main, canvas);
     }
 
     /// The screens and limits of this console.
@@ -149,10 +186,5 @@ impl<P: Platform> Console<P> {
     /// The HAL itself, for tests of back ends.
     pub fn platform(&mut self) -> &mut P {
         &mut self.platform
-    }
-
-    /// Sends waiting log lines on now. This happens by itself after each frame.
-    pub fn flush_log(&mut self) {
-        logging::drain(P::System::debug_line);
     }
 }

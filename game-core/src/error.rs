@@ -26,6 +26,14 @@ pub enum ErrorKind {
     PackVersion,
     /// The pack was cooked for another console.
     PackTarget,
+    /// Both copies of a save are damaged. Saving again replaces them.
+    DamagedSave,
+    /// A newer version of the game wrote the save. It is left as it is.
+    NewerSave,
+    /// An older version of the game wrote the save, and the game has no upgrade for it.
+    OldSave,
+    /// The saved type changed while its version did not, or serde cannot store it.
+    SaveType,
     /// The game's own reason.
     Game(&'static str),
 }
@@ -72,6 +80,12 @@ impl fmt::Display for Error {
             ErrorKind::DamagedPack => "the game's data is damaged; copy it to the card again",
             ErrorKind::PackVersion => "the data was cooked by another version of retrohal; cook it again",
             ErrorKind::PackTarget => "the data was cooked for another console; cook it again for this one",
+            ErrorKind::DamagedSave => "the save is damaged",
+            ErrorKind::NewerSave => "the save is from a newer version of the game; update the game to use it",
+            ErrorKind::OldSave => "the save is from an older version of the game, which this one cannot read",
+            ErrorKind::SaveType => {
+                "the save does not match its type; the game must raise Save::VERSION when that changes"
+            }
             ErrorKind::Game(reason) => reason,
         })
     }

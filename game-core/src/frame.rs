@@ -63,6 +63,13 @@ impl<'a, P: Platform> Frame<'a, P> {
         Self { video, state, eye, between_ticks }
     }
 
+    /// For drawing over a pass, whatever state the game left it in.
+    pub(crate) fn over(video: &'a mut P::Video, mapping: Mapping) -> Self {
+        let mut frame = Self::new(video, mapping, 0.0, 0.0);
+        frame.apply(frame.state);
+        frame
+    }
+
     /// The size of the canvas, the screen or the current viewport.
     pub fn size(&self) -> IVec2 {
         self.state.mapping.size

@@ -7,24 +7,33 @@
 extern crate alloc;
 
 pub mod assets;
+mod bytes;
 mod canvas;
 mod clock;
 mod console;
 pub mod crash;
 mod error;
+mod files;
 mod frame;
 pub mod input;
 pub mod launch;
+mod log_output;
 mod logging;
+mod offscreen;
 pub mod pack;
 pub mod picture;
 mod run;
+pub mod save;
+pub mod text;
 mod texture;
 pub mod tiles;
 
+pub use bytes::Bytes;
 pub use canvas::{Canvas, Scaling};
 pub use console::{Config, Console, FrameStats};
 pub use error::{Error, ErrorKind, Result};
+pub use files::File;
 pub use frame::{Drawable, Frame};
+pub use offscreen::{Pixels, RenderTarget};
 pub use run::{App, run};
 pub use texture::Texture;

@@ -59,7 +59,7 @@ pub fn run<P: Platform, A: App<P>>(name: &'static str) -> ! {
         };
         totals.add(console.stats);
 
-        console.flush_log();
+        console.log.drain::<P::System>();
         let now = console.platform.video().wait_for_refresh();
         (refresh, elapsed) = (now, now.wrapping_sub(refresh));
     }
@@ -105,6 +105,10 @@ fn draw<P: Platform, A: App<P>>(app: &A, console: &mut Console<P>, between_ticks
         if surface == Surface::Main || depth > 0.0 {
             video.begin_pass(surface, A::CONFIG.background);
             app.draw(&mut Frame::new(video, console.mapping, eye, between_ticks));
+            if console.log.is_shown() {
+                let screen = Mapping::new(&video.capabilities().main, None);
+                console.log.draw(&mut Frame::<P>::over(video, screen));
+            }
         }
     }
     if let Some(screen) = video.capabilities().second {

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 /// Passed on each call, so that a game builds the same wherever it lives.
-const PROFILE: [&str; 4] = ["inherits=\"release\"", "opt-level=3", "debug=\"line-tables-only\"", "strip=false"];
+const PROFILE: [&str; 4] = ["inherits=\"release\"", "opt-level=3", "debug=\"limited\"", "strip=false"];
 const CONSOLE_PROFILE: [&str; 3] = ["panic=\"abort\"", "lto=\"fat\"", "codegen-units=1"];
 
 /// How to build for a console.

@@ -1,8 +1,8 @@
 //! Running a program in its emulator with nobody watching, and judging how that ended.
 
 use crate::compile::Program;
-use crate::consoles;
 use crate::process::{Ending, write_if_changed};
+use crate::{consoles, symbols};
 use anyhow::{Context, Result, bail, ensure};
 use retrohal_cook::pack::Cooked;
 use retrohal_core::launch::{self, Launch};
@@ -178,6 +178,9 @@ impl Run<'_> {
         let mut log = GuestLog::default();
         let Outcome { emulator, fault } = console.run_headless(&session, &mut log)?;
         let fault = judge(fault, &log.lines);
+        if matches!(fault, Some(Fault::Panic(_))) {
+            log.lines = symbols::annotate(&log.lines.join("\n"), &program.path)?;
+        }
 
         let mut stats = serde_json::Map::from_iter([
             ("target".to_owned(), program.target.name().into()),

@@ -11,6 +11,7 @@ mod pictures;
 mod process;
 mod script;
 mod smoke;
+mod symbols;
 
 use clap::Parser;
 use std::process::ExitCode;
@@ -29,6 +30,8 @@ enum Command {
     Smoke(commands::smoke::Arguments),
     /// Measure CPU cycles and GPU bytes in the emulators
     Bench(commands::bench::Arguments),
+    /// Turn a crash report's addresses into function names and lines
+    Symbolize(commands::symbolize::Arguments),
     /// Say what is missing, and how to get it
     Doctor(commands::doctor::Arguments),
     /// Run clippy on this checkout, as it is built for each target
@@ -45,6 +48,7 @@ fn main() -> ExitCode {
         Command::View(arguments) => commands::view::run(arguments),
         Command::Smoke(arguments) => commands::smoke::run(arguments),
         Command::Bench(arguments) => commands::bench::run(arguments),
+        Command::Symbolize(arguments) => commands::symbolize::run(arguments),
         Command::Doctor(arguments) => commands::doctor::run(arguments),
         Command::Lint(arguments) => commands::lint::run(arguments),
     };

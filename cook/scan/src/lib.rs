@@ -14,6 +14,8 @@ pub enum Kind {
     TileSet,
     /// A Jazz Jackrabbit 2 level.
     TileLevel,
+    /// Any other file, kept as it is.
+    Bytes,
 }
 
 impl Kind {
@@ -23,7 +25,7 @@ impl Kind {
             "png" => Some(Self::Picture),
             "j2t" => Some(Self::TileSet),
             "j2l" => Some(Self::TileLevel),
-            _ => None,
+            _ => Some(Self::Bytes),
         }
     }
 }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 pub fn corpus(format: &str) -> Option<(PathBuf, serde_json::Map<String, serde_json::Value>)> {
     let Some(root) = std::env::var_os("RETROHAL_CORPUS") else {
         // Written directly, because the test harness hides `eprintln!`.
-        writeln!(std::io::stderr(), "skipped: the {format} corpus, because RETROHAL_CORPUS is not set").unwrap();
+        _ = writeln!(std::io::stderr(), "skipped: the {format} corpus, because RETROHAL_CORPUS is not set");
         return None;
     };
     let folder = Path::new(&root).join(format);

@@ -1,8 +1,10 @@
 //! Controllers as a game sees them: what is held, and what changed since the last tick.
 
+mod bindings;
 mod pad;
 mod players;
 
+pub use bindings::Bindings;
 pub use pad::Pad;
 pub(crate) use players::Players;
 pub use players::Recorded;

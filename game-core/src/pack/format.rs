@@ -68,6 +68,8 @@ pub enum Kind {
     TileSet,
     /// A [`TileLevel`](crate::tiles::TileLevel).
     TileLevel,
+    /// [`Bytes`](crate::Bytes).
+    Bytes,
 }
 
 /// One asset.

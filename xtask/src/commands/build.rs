@@ -1,7 +1,9 @@
 use super::{Targets, parse_targets};
 use crate::compile::{Program, Use};
 use crate::game::Game;
+use crate::process::write_if_changed;
 use anyhow::Result;
+use retrohal_cook::Target;
 use retrohal_core::launch::Launch;
 use std::path::{Path, PathBuf};
 
@@ -21,6 +23,11 @@ pub fn run(arguments: Arguments) -> Result<()> {
         let assets = game.cook(target)?;
         let program = Program::compile(&game, target, Use::Playing)?;
         let binary = program.package(&assets, Launch::default(), &Path::new("dist").join(target.name()))?;
+        if target != Target::Desktop {
+            // Kept off the card, for reading players' crash reports.
+            let symbols = format!("dist/symbols/{}-{}-{target}.elf", game.about.name, game.about.version);
+            write_if_changed(Path::new(&symbols), &std::fs::read(&program.path)?)?;
+        }
         eprintln!("{target}: {} ({} KiB)", binary.display(), binary.metadata()?.len().div_ceil(1024));
     }
     Ok(())

@@ -6,6 +6,7 @@ pub mod doctor;
 pub mod lint;
 pub mod run;
 pub mod smoke;
+pub mod symbolize;
 pub mod view;
 
 use retrohal_cook::Target;

@@ -1,8 +1,11 @@
 //! The smoke suite: programs from this checkout, run in each emulator and judged.
 
+mod audio;
+mod controls;
 mod faults;
 mod levels;
 pub mod sheet;
+mod system;
 mod video;
 mod workshop;
 
@@ -47,6 +50,10 @@ pub struct Case {
     settings: Vec<String>,
     frames: u32,
     script: Option<&'static str>,
+    /// Files to put in the game's folder on the card first.
+    files: Vec<(&'static str, Vec<u8>)>,
+    /// Bytes of filler to put in the pack, ahead of the assets.
+    padding: usize,
     expect: Expect,
 }
 
@@ -61,6 +68,8 @@ impl Case {
             settings: Vec::new(),
             frames: 3,
             script: None,
+            files: Vec::new(),
+            padding: 0,
             expect,
         }
     }
@@ -76,6 +85,17 @@ impl Case {
         Self { arguments: arguments.into_iter().map(Into::into).collect(), ..self }
     }
 
+    fn on(self, targets: impl IntoIterator<Item = Target>) -> Self {
+        Self { targets: targets.into_iter().collect(), ..self }
+    }
+
+    /// Runs with a setting of the emulated console, on each target that has it.
+    fn setting(mut self, setting: &str) -> Self {
+        self.targets.retain(|&target| crate::consoles::of(target).settings().contains(&setting));
+        self.settings.push(setting.to_owned());
+        self
+    }
+
     pub fn frames(self, frames: u32) -> Self {
         Self { frames, ..self }
     }
@@ -89,5 +109,15 @@ pub fn cases(workshop: &Workshop) -> Result<Vec<Case>> {
     if corpus().is_none() {
         eprintln!("skipped: the cases on other people's files, because {CORPUS_VARIABLE} is not set");
     }
-    Ok([video::cases(), levels::cases(&workshop.fixtures())?, faults::cases()].into_iter().flatten().collect())
+    Ok([
+        video::cases(),
+        levels::cases(&workshop.fixtures())?,
+        faults::cases(),
+        system::cases(),
+        audio::cases(),
+        controls::cases(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect())
 }

@@ -4,13 +4,28 @@ use super::{CONFORMANCE, Case, Expect};
 use crate::pictures::{EDGES, EXACT};
 
 pub fn cases() -> Vec<Case> {
-    let scenes = [("sprites", EXACT), ("styles", EDGES), ("views", EXACT), ("flood", EXACT), ("nonsense", EXACT)];
+    let scenes = [
+        ("sprites", EXACT),
+        ("styles", EDGES),
+        ("views", EXACT),
+        ("flood", EXACT),
+        ("nonsense", EXACT),
+        ("offscreen", EXACT),
+        ("scaled", EDGES),
+        ("doubled", EXACT),
+        ("text", EXACT),
+    ];
     let case = |(scene, tolerance): (&str, _)| {
         let expect = Expect::Golden { name: scene.to_owned(), tolerance };
         Case::new(&format!("video-{scene}"), CONFORMANCE, expect).arguments([scene])
     };
+    let sprites = || Expect::Golden { name: "sprites".to_owned(), tolerance: EXACT };
+    let spill = Case::new("video-spill", CONFORMANCE, sprites()).arguments(["spill"]);
+    let large_pack =
+        Case { padding: 130 << 20, ..Case::new("storage-large-pack", CONFORMANCE, sprites()).arguments(["sprites"]) };
+    let bare = Case::new("storage-binary-alone", CONFORMANCE, sprites()).arguments(["sprites"]).setting("no-card");
     let golden = Expect::Golden { name: "showcase-{size}".to_owned(), tolerance: EDGES };
     let flight =
         Case { script: Some("flight.txt"), ..Case::new("showcase-flight", "games/showcase", golden).frames(150) };
-    scenes.map(case).into_iter().chain([flight]).collect()
+    scenes.map(case).into_iter().chain([spill, large_pack, bare, flight]).collect()
 }

@@ -3,11 +3,14 @@ use crate::compile::{Program, Use};
 use crate::game::{self, Game};
 use crate::headless::{Report, Run};
 use crate::pictures::{self, Tolerance};
+use crate::process::write_if_changed;
 use crate::{consoles, script};
 use anyhow::{Context, Result, bail, ensure};
 use image::RgbImage;
 use retrohal_cook::Target;
+use retrohal_cook::pack::Cooked;
 use retrohal_core::launch::Launch;
+use retrohal_core::pack::format as pack;
 use retrohal_hal::Size;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -20,11 +23,27 @@ pub struct Finished {
     pub report: Report,
     /// The run's outputs.
     pub out: PathBuf,
+    /// The game's folder on the card.
+    pub folder: PathBuf,
 }
 
 impl Finished {
     pub fn screen(&self) -> Size {
         consoles::of(self.target).screen()
+    }
+
+    /// What follows `prefix` in the first log line that starts with it.
+    pub fn logged(&self, prefix: &str) -> Result<&str> {
+        let found = self.report.log.iter().find_map(|line| line.strip_prefix(prefix));
+        found.with_context(|| format!("the log has no line that starts with `{prefix}`; see {}", self.out.display()))
+    }
+
+    /// Fails unless the run ended well and the program's own checks all passed.
+    pub fn passed(&self) -> Result<()> {
+        self.report.check()?;
+        let failures: Vec<_> = self.report.log.iter().filter(|line| line.starts_with("FAIL")).cloned().collect();
+        ensure!(failures.is_empty(), "{}", failures.join("; "));
+        self.logged("all passed").map(drop)
     }
 
     /// The last frame of a run that ended well.
@@ -89,15 +108,29 @@ impl Workshop {
                 place.insert((game, program))
             }
         };
-        let assets =
+        let mut assets =
             case.sources.as_ref().map_or_else(|| game.cook(target), |sources| retrohal_cook::cook(sources, target))?;
         let script = case.script.map(|path| script::read(&game.folder.join(path))).transpose()?;
         let launch = Launch { frames: Some(case.frames), script, arguments: case.arguments.clone() };
         let out = self.out.join(target.name()).join(&case.name);
         _ = fs::remove_dir_all(&out);
+        let folder = out.join("card").join(consoles::of(target).game_folder(&game.about.name));
+        case.files.iter().try_for_each(|(name, bytes)| write_if_changed(&folder.join(name), bytes))?;
+        if case.padding > 0 {
+            let entry = pack::Entry {
+                name: "!".to_owned(),
+                kind: pack::Kind::Bytes,
+                offset: 0,
+                description: pack::Blob::default(),
+            };
+            assets.push(Cooked { entry, bytes: vec![0; case.padding] });
+        }
         let report = Run { out: &out, card: Some(&out.join("card")), settings: &case.settings }
             .start(program, &assets, launch)?;
-        Ok(Finished { target, report, out })
+        if case.padding > 0 {
+            fs::remove_dir_all(out.join("card"))?;
+        }
+        Ok(Finished { target, report, out, folder })
     }
 
     fn judge(&self, expect: &Expect, run: &Finished, bless: bool) -> Result<()> {

@@ -58,14 +58,14 @@ impl Bench {
     #[inline(never)]
     fn plain(&self, frame: &mut Frame) {
         for actor in &self.actors {
-            frame.sprite(&self.pictures[usize::from(actor.picture)], actor.at);
+            frame.sprite(self.pictures[usize::from(actor.picture)], actor.at);
         }
     }
 
     #[inline(never)]
     fn styled(&self, frame: &mut Frame) {
         for actor in &self.actors {
-            frame.styled_sprite(&self.pictures[usize::from(actor.picture)], actor.at, actor.style);
+            frame.styled_sprite(self.pictures[usize::from(actor.picture)], actor.at, actor.style);
         }
     }
 

@@ -1,7 +1,9 @@
 //! Pictures that must come out the same on every GPU. Each stays inside the smallest screen.
 
 use crate::{Part, assets};
+use alloc::vec::Vec;
 use core::f32::consts::PI;
+use retrohal::hal::memory::Region;
 use retrohal::prelude::*;
 
 pub const AREA: Rect = Rect::new(0, 0, 400, 240);
@@ -18,19 +20,25 @@ pub struct Scene {
     swatch: Picture,
     /// Its picture has been dropped.
     stale: Sprite,
+    /// Fills video memory, so that the textures must go elsewhere.
+    _ballast: Vec<retrohal::Buffer>,
     draw: fn(&Self, &mut Frame),
 }
 
 impl Scene {
     pub fn load(console: &mut Console, name: &str) -> Result<Self> {
         let draw = match name {
-            "sprites" => Self::sprites,
+            "sprites" | "spill" => Self::sprites,
             "styles" => Self::styles,
             "views" => Self::views,
             "flood" => Self::flood,
             "nonsense" => Self::nonsense,
             _ => return Err("there is no such scene".into()),
         };
+        let mut ballast = Vec::new();
+        for len in [1 << 20, 1 << 14, 1 << 8].into_iter().filter(|_| name == "spill") {
+            ballast.extend(core::iter::from_fn(|| console.allocate(Region::Video, len, 1).ok()));
+        }
         let stale = console.load(assets::DROPPED)?.sprite();
         let (badge, banner) = (console.load(assets::BADGE)?, console.load(assets::BANNER)?);
         Ok(Self {
@@ -39,6 +47,7 @@ impl Scene {
             ribbon: console.load(assets::RIBBON)?,
             swatch: console.load(assets::SWATCH)?,
             stale,
+            _ballast: ballast,
             draw,
         })
     }
