@@ -63,6 +63,7 @@ fn arithmetic(_: &mut Console) -> Result<Passed, Reason> {
         point = Mat4::from_quat(turn).transform_point3(direction(point.x).extend(point.length() / 3.0)) + point * 0.5;
         point.to_array().iter().for_each(|value| hash.update(&value.to_le_bytes()));
     }
-    same!(hash.finalize(), 0x0);
+    // What the desktop computes.
+    same!(hash.finalize(), 0x3e07_db00);
     Ok(Passed::Yes)
 }
