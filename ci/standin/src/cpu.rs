@@ -39,6 +39,10 @@ const HOOK_EXCEPTION: i32 = 1;
 const HOOK_BLOCK: i32 = 8;
 const HOOK_BAD_ACCESS: i32 = 0x3F0;
 const ERROR_INVALID_INSTRUCTION: i32 = 10;
+const READ_UNMAPPED: i32 = 19;
+const WRITE_UNMAPPED: i32 = 20;
+const WRITE_FORBIDDEN: i32 = 22;
+const READ_FORBIDDEN: i32 = 23;
 const EXCEPTION_SYSTEM_CALL: u32 = 2;
 
 /// A register, by Unicorn's number for it.
@@ -59,6 +63,9 @@ impl Register {
         Self(66 + index as i32)
     }
 }
+
+/// The verb of a bad access that fetched an instruction.
+pub const JUMP: &str = "jump to";
 
 /// Why the CPU stopped.
 #[derive(Clone, Copy)]
@@ -107,9 +114,9 @@ extern "C" fn on_exception(engine: Engine, number: u32, shared: &Shared) {
 
 extern "C" fn on_bad_access(_: Engine, kind: i32, at: u64, _: i32, _: i64, shared: &Shared) -> bool {
     let verb = match kind {
-        19 | 23 => "read of",
-        20 | 22 => "write to",
-        _ => "jump to",
+        READ_UNMAPPED | READ_FORBIDDEN => "read of",
+        WRITE_UNMAPPED | WRITE_FORBIDDEN => "write to",
+        _ => JUMP,
     };
     if shared.stop.get().is_none() {
         shared.stop.set(Some(Stop::BadAccess { verb, address: at as u32 }));

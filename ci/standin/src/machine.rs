@@ -1,7 +1,7 @@
 //! The whole console, and the loop that gives time to its threads and devices.
 
 use crate::Options;
-use crate::cpu::{Cpu, Register, Stop};
+use crate::cpu::{Cpu, JUMP, Register, Stop};
 use crate::image::{self, Image};
 use crate::kernel::{Kernel, calls};
 use crate::memory::Memory;
@@ -102,10 +102,14 @@ impl Machine {
             system.kernel.wake_threads(system.cpu.now()),
         ];
         let deadline = due.into_iter().fold(u64::MAX, u64::min);
-        if !system.kernel.schedule(&mut system.cpu) {
+        const BRANCH_TO_ITSELF: u32 = 0xEAFF_FFFE;
+        let is_running = system.kernel.schedule(&mut system.cpu);
+        // An empty endless loop does nothing but take time, so it is skipped like waiting.
+        if !is_running || matches!(system.memory.words(system.cpu.get(Register::PC)), Ok([BRANCH_TO_ITSELF])) {
             system.cpu.idle_until(deadline);
             return Ok(());
         }
+        const PREFETCH_ABORT: u32 = 0;
         const DATA_ABORT: u32 = 1;
         const UNDEFINED: u32 = 2;
         match system.cpu.run(deadline)? {
@@ -114,7 +118,11 @@ impl Machine {
             Stop::BadAccess { verb, address } => {
                 let overflow = address.abs_diff(system.cpu.get(Register::SP)) < 0x1_0000;
                 let cause = if overflow { " (a stack overflow)" } else { "" };
-                self.raise(DATA_ABORT, address, &format!("bad memory access: {verb} {address:#010x}{cause}"))
+                self.raise(
+                    if verb == JUMP { PREFETCH_ABORT } else { DATA_ABORT },
+                    address,
+                    &format!("bad memory access: {verb} {address:#010x}{cause}"),
+                )
             }
             Stop::UndefinedInstruction => self.raise(UNDEFINED, 0, "undefined instruction"),
         }

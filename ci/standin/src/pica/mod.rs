@@ -22,6 +22,7 @@ use anyhow::{Context, Result, bail, ensure};
 use registers::{GEOMETRY_UNIT, GEOMETRY_UNIT_RESERVED, Registers, VERTEX_UNIT, bits};
 use shader::{Shader, Vector};
 use std::collections::HashSet;
+use std::ops::Range;
 use target::Target;
 
 const FINISH: u32 = 0x010;
@@ -34,6 +35,10 @@ const FLUSH_TARGET: u32 = 0x111;
 const DRAW_ARRAYS: u32 = 0x22E;
 const DRAW_ELEMENTS: u32 = 0x22F;
 const FIXED_ATTRIBUTE_INDEX: u32 = 0x232;
+const FOG_DATA: Range<u32> = 0x0E8..0x0F0;
+const TARGET_SETTINGS: [u32; 5] = [0x116, 0x117, 0x11C, 0x11D, 0x11E];
+const FIXED_ATTRIBUTE_DATA: Range<u32> = 0x233..0x236;
+const JUMPS: [u32; 2] = [0x23C, 0x23D];
 const SHADER_REGISTERS: u32 = 0x30;
 
 #[derive(Default)]
@@ -91,13 +96,13 @@ impl Pica {
             TEXTURE_CONFIG => self.texture_cache_cleared |= value & mask & CLEAR_TEXTURE_CACHE != 0,
             _ if TEXTURE_ADDRESSES.contains(&register) => self.texture_cache_cleared = false,
             FOG_INDEX => self.fog_index = value as usize,
-            0x0E8..=0x0EF => {
+            _ if FOG_DATA.contains(&register) => {
                 self.fog_table.resize(fragment::FOG_ENTRIES, 0);
                 self.fog_table[self.fog_index % fragment::FOG_ENTRIES] = value;
                 self.fog_index += 1;
             }
             FLUSH_TARGET => self.target.take().map_or(Ok(()), |target| target.flush(memory))?,
-            INVALIDATE_TARGET | 0x116 | 0x117 | 0x11C..=0x11E => {
+            _ if register == INVALIDATE_TARGET || TARGET_SETTINGS.contains(&register) => {
                 ensure!(self.target.is_none(), "the framebuffer is changed or invalidated before it is flushed");
             }
             DRAW_ARRAYS | DRAW_ELEMENTS => {
@@ -105,7 +110,7 @@ impl Pica {
                 self.draws += 1;
             }
             FIXED_ATTRIBUTE_INDEX => self.fixed_index = value as usize,
-            0x233..=0x235 => {
+            _ if FIXED_ATTRIBUTE_DATA.contains(&register) => {
                 self.fixed_words.push(value);
                 if let Ok(words) = self.fixed_words[..].try_into() {
                     let slot =
@@ -114,7 +119,7 @@ impl Pica {
                     self.fixed_words.clear();
                 }
             }
-            0x23C | 0x23D => bail!("jumps between lists are not modelled"),
+            _ if JUMPS.contains(&register) => bail!("jumps between lists are not modelled"),
             GEOMETRY_UNIT..VERTEX_UNIT => self.geometry_shader.upload(register - GEOMETRY_UNIT, value)?,
             _ if (VERTEX_UNIT..VERTEX_UNIT + SHADER_REGISTERS).contains(&register) => {
                 self.vertex_shader.upload(register - VERTEX_UNIT, value)?;

@@ -50,8 +50,8 @@ impl Hid {
         let values = values.iter().map(|value| value.parse()).collect::<Result<Vec<f32>, _>>()?;
         match (control, &values[..]) {
             ("stick", &[x, y]) => self.stick = [x, y].map(|axis| (axis * CIRCLE_PAD_REACH).round() as i16),
-            ("pointer", &[x, y]) => self.touch = Some([x as u16, y as u16]),
-            ("pointer", []) => self.touch = None,
+            ("touch", &[x, y]) => self.touch = Some([x as u16, y as u16]),
+            ("touch", []) => self.touch = None,
             ("slider", &[position]) => self.slider = position,
             (_, &[down]) => {
                 let bit = BUTTONS.iter().position(|&name| name == control).context("no such button")?;

@@ -14,6 +14,7 @@ use std::{env, fs};
 const AZAHAR: &str = "RETROHAL_AZAHAR_HEADLESS";
 /// Starts the runner's own lines; all others are the guest's.
 const RUNNER_SAYS: &str = "runner: ";
+const EXIT_REFUSED: i32 = 1;
 const EXIT_HANG: i32 = 3;
 const EXIT_BAD_ACCESS: i32 = 4;
 const FIRMWARE: &str = "3ds/dspfirm.cdc";
@@ -97,13 +98,13 @@ pub fn run(session: &Session, log: &mut GuestLog) -> Result<Outcome> {
         fs::remove_file(firmware)?;
     }
     write_if_changed(&session.out.join("emulator.txt"), said.join("\n").as_bytes())?;
-    let fault = match (ending?, said.pop()) {
-        (Ending::Exited(status), Some(last)) if !status.success() => Some(match status.code() {
-            Some(EXIT_HANG) => Fault::Hang,
-            Some(EXIT_BAD_ACCESS) => Fault::BadAccess(last),
-            _ => Fault::Emulator(last),
-        }),
-        (ending, _) => Fault::of_ending(ending),
+    let (ending, last) = (ending?, said.pop().unwrap_or_default());
+    let code = if let Ending::Exited(status) = ending { status.code() } else { None };
+    let fault = match code {
+        Some(EXIT_REFUSED) if !last.is_empty() => Some(Fault::Emulator(last)),
+        Some(EXIT_HANG) => Some(Fault::Hang),
+        Some(EXIT_BAD_ACCESS) => Some(Fault::BadAccess(last)),
+        _ => Fault::of_ending(ending),
     };
     Ok(Outcome { emulator: emulator.to_owned(), fault })
 }

@@ -2,6 +2,7 @@
 
 use super::ipc::{Command, Extra, Reply, Session};
 use bytemuck::{Pod, Zeroable};
+use core::ops::Range;
 use retrohal_hal::{Error, Result};
 use spin::Once;
 
@@ -29,6 +30,14 @@ const BINARY_PATH: u32 = 2;
 const UTF16_PATH: u32 = 4;
 const NO_TRANSACTION: u32 = 0;
 const NO_ATTRIBUTES: u32 = 0;
+
+// The descriptions in result codes.
+const NOT_FOUND: Range<u32> = 100..180;
+const ALREADY_EXISTS: Range<u32> = 180..200;
+const NO_SPACE: Range<u32> = 200..220;
+const NOT_A_FILE: u32 = 250;
+const BAD_FORMAT: Range<u32> = 340..400;
+const BAD_PATH: Range<u32> = 702..704;
 
 /// How a file is opened.
 #[derive(Clone, Copy, PartialEq)]
@@ -73,10 +82,10 @@ fn explain(error: Error, writing: bool) -> Error {
     match description(error) {
         _ if denies(IS_CARD_PRESENT) => Error::NoCard,
         _ if writing && denies(IS_CARD_WRITABLE) => Error::CardLocked,
-        Some(100..180 | 250) => Error::NotFound,
-        Some(200..220) => Error::CardFull,
-        Some(340..400) => Error::CardUnreadable,
-        Some(702 | 703) => Error::BadName,
+        Some(code) if NOT_FOUND.contains(&code) || code == NOT_A_FILE => Error::NotFound,
+        Some(code) if NO_SPACE.contains(&code) => Error::CardFull,
+        Some(code) if BAD_FORMAT.contains(&code) => Error::CardUnreadable,
+        Some(code) if BAD_PATH.contains(&code) => Error::BadName,
         _ => error,
     }
 }
@@ -170,7 +179,9 @@ impl Card {
     /// Creates a folder unless it exists.
     pub fn create_folder(&self, path: &Path) -> Result<()> {
         match self.request(CREATE_FOLDER, &[NO_TRANSACTION], path, &[NO_ATTRIBUTES]) {
-            Err(error) if !matches!(description(error), Some(180..200)) => Err(explain(error, true)),
+            Err(error) if !description(error).is_some_and(|code| ALREADY_EXISTS.contains(&code)) => {
+                Err(explain(error, true))
+            }
             _ => Ok(()),
         }
     }
