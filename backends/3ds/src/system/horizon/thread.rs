@@ -120,9 +120,9 @@ extern "C" fn on_exception(exception: &Exception, registers: &Registers) -> ! {
     };
     match exception.kind {
         BAD_ACCESS if (bottom - STACK_SPACING / 2..bottom).contains(&exception.address) => panic!("stack overflow"),
-        BAD_ACCESS => panic!("bad memory access at {:#010x}", exception.address),
-        BAD_JUMP => panic!("bad memory access: a jump to {:#010x}", registers.pc),
-        _ => panic!("undefined instruction or floating-point exception"),
+        BAD_ACCESS => panic!("CPU exception: bad memory access at {:#010x}", exception.address),
+        BAD_JUMP => panic!("CPU exception: a jump to {:#010x}", registers.pc),
+        _ => panic!("CPU exception: an undefined instruction, or a floating-point trap"),
     }
 }
 
