@@ -3,6 +3,10 @@
 ENTRY(_start)
 EXTERN(retrohal_start)
 
+/* The unwind tables name these, but only backtraces read the tables, and they call nothing. */
+PROVIDE(__aeabi_unwind_cpp_pr0 = 0);
+PROVIDE(__aeabi_unwind_cpp_pr1 = 0);
+
 PHDRS {
     code PT_LOAD FLAGS(5);
     rodata PT_LOAD FLAGS(4);
@@ -18,6 +22,8 @@ SECTIONS {
         __code_end = .;
     } :code
     .rodata ALIGN(4K) : { *(.rodata .rodata.*) . = ALIGN(4); } :rodata
+    .ARM.extab : { __unwind_start = .; *(.ARM.extab*) . = ALIGN(4); } :rodata
+    .ARM.exidx : { __unwind_index = .; *(.ARM.exidx*) __unwind_end = .; } :rodata
     /* The word keeps the segment from being empty. */
     .data ALIGN(4K) : { LONG(0) *(.data .data.*) . = ALIGN(4); } :data
     .bss (NOLOAD) : ALIGN(4) {
@@ -26,5 +32,4 @@ SECTIONS {
         . = ALIGN(4);
         __bss_end = .;
     } :data
-    /DISCARD/ : { *(.ARM.exidx*) *(.ARM.extab*) }
 }

@@ -8,6 +8,8 @@ extern crate alloc;
 
 pub mod gpu;
 pub mod romfs;
+#[cfg(any(test, target_os = "horizon"))]
+mod unwind;
 
 #[cfg(target_os = "horizon")]
 mod system;

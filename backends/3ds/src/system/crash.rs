@@ -64,7 +64,11 @@ impl system::System for System {
 
     fn backtrace(found: &mut dyn FnMut(u32)) {
         let code = launcher::code();
-        thread::return_addresses(code.clone(), &mut |at| found(at - code.start));
+        thread::return_addresses(|at| {
+            if code.contains(&at.wrapping_sub(4)) {
+                found(at - code.start);
+            }
+        });
     }
 
     fn show_crash(paint: CrashPainter) {

@@ -103,6 +103,8 @@ pub fn run(session: &Session, log: &mut GuestLog) -> Result<Outcome> {
     let fault = match code {
         Some(EXIT_REFUSED) if !last.is_empty() => Some(Fault::Emulator(last)),
         Some(EXIT_HANG) => Some(Fault::Hang),
+        // The guest caught the exception, and its own report says more.
+        Some(EXIT_BAD_ACCESS) if log.is_finished() => None,
         Some(EXIT_BAD_ACCESS) => Some(Fault::BadAccess(last)),
         _ => Fault::of_ending(ending),
     };

@@ -63,7 +63,15 @@ fn pointers(header: &FileHeader32<LE>, elf: &[u8]) -> Result<BTreeSet<u32>> {
         for relocation in relocations {
             match (relocation.r_offset.get(LE), relocation.r_type(LE)) {
                 (at, elf::R_ARM_ABS32 | elf::R_ARM_TARGET1) if at.is_multiple_of(4) => _ = pointers.insert(at),
-                (_, elf::R_ARM_NONE | elf::R_ARM_REL32 | elf::R_ARM_CALL | elf::R_ARM_JUMP24 | elf::R_ARM_V4BX) => {}
+                (
+                    _,
+                    elf::R_ARM_NONE
+                    | elf::R_ARM_REL32
+                    | elf::R_ARM_PREL31
+                    | elf::R_ARM_CALL
+                    | elf::R_ARM_JUMP24
+                    | elf::R_ARM_V4BX,
+                ) => {}
                 (at, kind) => bail!("a 3DSX cannot hold the relocation of type {kind:?} at {at:#x}"),
             }
         }

@@ -37,6 +37,9 @@ unsafe extern "C" {
     safe static retrohal_launch: Parameters;
     safe static _start: u8;
     safe static __code_end: u8;
+    safe static __unwind_start: u8;
+    safe static __unwind_index: u8;
+    safe static __unwind_end: u8;
 }
 
 /// The number by which APT knows this program.
@@ -68,4 +71,10 @@ pub fn own_path() -> Option<[&'static str; 2]> {
 /// Where the loader put the code. It is linked at zero.
 pub fn code() -> Range<u32> {
     address(&raw const _start)..address(&raw const __code_end)
+}
+
+/// Where the index of the unwind tables is, and where all of them are.
+pub fn unwind_tables() -> (Range<u32>, Range<u32>) {
+    let end = address(&raw const __unwind_end);
+    (address(&raw const __unwind_index)..end, address(&raw const __unwind_start)..end)
 }

@@ -1,6 +1,8 @@
 //! Threads: their stacks, floating-point mode, thread-local storage and CPU exceptions.
 
 use super::kernel::{self, PAGE, address};
+use super::launcher;
+use crate::unwind::{self, LR, PC, Registers, SP};
 use core::arch::asm;
 use core::ops::Range;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -31,14 +33,6 @@ struct Exception {
     kind: u8,
     status: u32,
     address: u32,
-}
-
-#[repr(C)]
-struct Registers {
-    general: [u32; 13],
-    sp: u32,
-    lr: u32,
-    pc: u32,
 }
 
 /// The 512 bytes that the kernel gives each thread. The first 64 are the program's own.
@@ -121,24 +115,42 @@ extern "C" fn on_exception(exception: &Exception, registers: &Registers) -> ! {
     match exception.kind {
         BAD_ACCESS if (bottom - STACK_SPACING / 2..bottom).contains(&exception.address) => panic!("stack overflow"),
         BAD_ACCESS => panic!("CPU exception: bad memory access at {:#010x}", exception.address),
-        BAD_JUMP => panic!("CPU exception: a jump to {:#010x}", registers.pc),
+        BAD_JUMP => panic!("CPU exception: a jump to {:#010x}", registers[PC]),
         _ => panic!("CPU exception: an undefined instruction, or a floating-point trap"),
     }
 }
 
-/// Calls `found` with where an exception struck, if one did, and then with each word on the stack that
-/// follows a call instruction in `code`.
-pub fn return_addresses(code: Range<u32>, found: &mut dyn FnMut(u32)) {
-    // SAFETY: callers pass an aligned address in the code or the stack, both of which are mapped.
-    let read = |at: u32| unsafe { core::ptr::with_exposed_provenance::<u32>(at as usize).read_volatile() };
-    let follows_call = |&at: &u32| {
-        let is_call = |word: u32| word & 0x0F00_0000 == 0x0B00_0000 || word & 0x0FFF_FFF0 == 0x012F_FF30;
-        at.is_multiple_of(4) && code.contains(&at.wrapping_sub(4)) && is_call(read(at - 4))
+/// Calls `found` with where this thread is, or where an exception struck it, and then with each return address.
+#[inline(never)]
+pub fn return_addresses(mut found: impl FnMut(u32)) {
+    /// The frame pointer, in the few functions that have one.
+    const FP: usize = 11;
+    const MOST_FRAMES: usize = 64;
+    let mut registers = Registers::default();
+    // SAFETY: the storage is this thread's, `on_exception` leaves a pointer that stays valid, and the
+    // registers are only read.
+    let (stack, fault) = unsafe {
+        asm!(
+            "mov {}, r11", "mov {}, sp", "mov {}, pc", out(reg) registers[FP], out(reg) registers[SP], out(reg) registers[PC],
+            options(nomem, nostack, preserves_flags),
+        );
+        ((*storage()).stack.clone(), (*storage()).fault.as_ref())
     };
-    // SAFETY: the storage is this thread's, and `on_exception` leaves a pointer that stays valid.
-    let (stack, fault) = unsafe { ((*storage()).stack.clone(), (*storage()).fault.as_ref()) };
-    let (innermost, link) = fault.map_or((address(&stack), None), |registers| (registers.sp, Some(registers.lr)));
-    let words = (innermost.max(stack.start) & !3..stack.end).step_by(4).map(read);
-    let struck = fault.map(|registers| registers.pc).filter(|pc| code.contains(pc));
-    struck.into_iter().chain(link.into_iter().chain(words).filter(follows_call)).for_each(found);
+    if let Some(&struck) = fault {
+        registers = struck;
+        // A jump to nowhere has left only its return address.
+        registers[PC] = if launcher::code().contains(&struck[PC]) { struck[PC] + 4 } else { struck[LR] };
+    }
+    let (index, tables) = launcher::unwind_tables();
+    let read = |at: u32| {
+        let is_mapped = at.is_multiple_of(4) && (stack.contains(&at) || tables.contains(&at));
+        // SAFETY: the word is aligned, and in this thread's stack or the program's constants.
+        is_mapped.then(|| unsafe { core::ptr::with_exposed_provenance::<u32>(at as usize).read_volatile() })
+    };
+    for _ in 0..MOST_FRAMES {
+        found(registers[PC]);
+        if unwind::step(&mut registers, index.clone(), &read).is_none() {
+            break;
+        }
+    }
 }
