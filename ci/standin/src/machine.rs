@@ -5,6 +5,7 @@ use crate::cpu::{Cpu, JUMP, Register, Stop};
 use crate::image::{self, Image};
 use crate::kernel::{Kernel, calls};
 use crate::memory::Memory;
+use crate::output::Capture;
 use crate::services::{
     apt::Apt,
     dsp::Dsp,
@@ -51,6 +52,8 @@ pub struct Machine {
     pub gsp: Gsp,
     pub hid: Hid,
     pub finished: bool,
+    /// The screens and the sound as they were at `@done`.
+    pub capture: Option<Capture>,
     /// A CPU exception that the program is handling; it still fails the run.
     fault: Option<Failure>,
 }
@@ -74,11 +77,12 @@ impl Machine {
             hid: Hid::new(&mut system)?,
             system,
             finished: false,
+            capture: None,
             fault: None,
         })
     }
 
-    /// Runs until the program exits or logs that it has finished.
+    /// Runs until the program exits or reports a crash.
     pub fn run(&mut self, refreshes: u64) -> Result<()> {
         let mut outcome = Ok(());
         while outcome.is_ok() && !self.finished {
@@ -158,7 +162,11 @@ impl Machine {
     /// Prints a line of the program's debug output, and acts on it if it is meant for the runner.
     pub fn debug_line(&mut self, line: &str) -> Result<()> {
         println!("{line}");
-        self.finished |= matches!(line, "@done" | "@crash");
+        // After `@done` the program runs on, so that its way back to the launcher is checked too.
+        self.finished |= line == "@crash";
+        if line == "@done" {
+            self.capture = Some(Capture::take(self)?);
+        }
         line.strip_prefix("@inject ").map_or(Ok(()), |control| self.inject(control))
     }
 

@@ -13,6 +13,7 @@ mod services;
 
 use anyhow::{Context, Result, ensure};
 use machine::Failure;
+use output::Capture;
 use std::{fs, path::PathBuf, process::ExitCode};
 
 const USAGE: &str =
@@ -58,7 +59,11 @@ fn run() -> Result<()> {
         machine::Machine::boot(&options).with_context(|| format!("cannot load {}", options.game.display()))?;
     options.injections.iter().try_for_each(|control| machine.inject(control))?;
     let outcome = machine.run(options.refreshes);
-    let written = output::write(&machine, &options.out);
+    let written = machine
+        .capture
+        .take()
+        .map_or_else(|| Capture::take(&machine), Ok)
+        .and_then(|capture| capture.write(&options.out));
     outcome.and(written)
 }
 

@@ -152,3 +152,37 @@ impl Pica {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cpu::Cpu;
+
+    fn set(register: u32, value: u32) -> [u32; 2] {
+        [value, 0xF << 16 | register]
+    }
+
+    /// Why a list is refused, or nothing if it runs.
+    fn refusal(commands: &[[u32; 2]], flush: bool) -> String {
+        let (mut cpu, size) = (Cpu::new(), size_of_val(commands) as u32);
+        let mut memory = Memory::new(&mut cpu, 0x1400_0000).unwrap();
+        let at = memory.map_linear(&mut cpu, 0x1000).unwrap();
+        memory.write_words(at, commands.as_flattened()).unwrap();
+        memory.flush(at, if flush { size } else { 0 }).unwrap();
+        let at = memory.physical(at).unwrap();
+        Pica::default().run(&mut memory, at, size).map_or_else(|error| format!("{error:#}"), |()| String::new())
+    }
+
+    #[test]
+    fn faulty_lists_are_refused_with_the_reason() {
+        let (end, uniform_index) = (set(FINISH, 0), GEOMETRY_UNIT + 0x10);
+        let not_a_number = set(uniform_index + 1, f32::NAN.to_bits());
+        assert_eq!(refusal(&[end, end], true), "");
+        assert!(refusal(&[end, end], false).contains("not flushed"));
+        assert!(refusal(&[end], true).contains("multiples of 16"));
+        assert!(refusal(&[set(FOG_INDEX, 0); 2], true).contains("no FINALIZE"));
+        assert!(refusal(&[set(DRAW_ARRAYS, 1), end], true).contains("never set"));
+        let upload = [&[set(uniform_index, 1 << 31)][..], &[not_a_number; 4], &[end]].concat();
+        assert!(refusal(&upload, true).contains("NaN"));
+    }
+}

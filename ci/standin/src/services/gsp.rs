@@ -58,7 +58,7 @@ struct Scanout {
 }
 
 /// Red, green and blue, row by row.
-type Pixels = Vec<[u8; 3]>;
+pub type Pixels = Vec<[u8; 3]>;
 
 pub struct Gsp {
     pica: Pica,
