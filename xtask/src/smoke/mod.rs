@@ -4,6 +4,7 @@ mod audio;
 mod controls;
 mod faults;
 mod levels;
+mod n3ds;
 pub mod sheet;
 mod system;
 mod video;
@@ -116,6 +117,7 @@ pub fn cases(workshop: &Workshop) -> Result<Vec<Case>> {
         system::cases(),
         audio::cases(),
         controls::cases(),
+        n3ds::cases(),
     ]
     .into_iter()
     .flatten()
