@@ -46,6 +46,18 @@ impl Storage {
         }
         Path::new(&[HOMEBREW, "/", self.game, "/", name])
     }
+
+    /// Does something to an existing file. A card ignores case, but Azahar's folder on a Linux host does not.
+    fn with_file<T>(&self, name: &str, action: impl Fn(&Path) -> Result<T>) -> Result<T> {
+        let mut path = self.path(name)?;
+        match action(&path) {
+            Err(Error::NotFound) => {
+                Card::open()?.list(&self.folder()?, |other| path.respell(other))?;
+                action(&path)
+            }
+            outcome => outcome,
+        }
+    }
 }
 
 impl storage::Storage for Storage {
@@ -68,18 +80,17 @@ impl storage::Storage for Storage {
     }
 
     fn open(&mut self, name: &str) -> Result<File> {
-        let whole = fs::File::open(&self.path(name)?, Access::Read)?;
+        let whole = self.with_file(name, |path| fs::File::open(path, Access::Read))?;
         Ok(File { size: whole.size()?, start: 0, whole })
     }
 
     fn write(&mut self, name: &str, bytes: &[u8], mode: WriteMode) -> Result<()> {
-        let path = self.path(name)?;
-        let file = match fs::File::open(&path, Access::WriteOrCreate) {
+        let file = match self.with_file(name, |path| fs::File::open(path, Access::Write)) {
             Err(Error::NotFound) => {
                 let card = Card::open()?;
                 card.create_folder(&Path::new(&[HOMEBREW])?)?;
                 card.create_folder(&self.folder()?)?;
-                fs::File::open(&path, Access::WriteOrCreate)?
+                fs::File::open(&self.path(name)?, Access::WriteOrCreate)?
             }
             opened => opened?,
         };
@@ -90,7 +101,7 @@ impl storage::Storage for Storage {
     }
 
     fn remove(&mut self, name: &str) -> Result<()> {
-        Card::open()?.delete_file(&self.path(name)?)
+        self.with_file(name, |path| Card::open()?.delete_file(path))
     }
 
     fn list(&mut self, found: &mut dyn FnMut(&str)) -> Result<()> {

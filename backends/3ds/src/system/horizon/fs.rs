@@ -43,6 +43,7 @@ const BAD_PATH: Range<u32> = 702..704;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Access {
     Read = 0b001,
+    Write = 0b010,
     WriteOrCreate = 0b110,
 }
 
@@ -56,6 +57,17 @@ impl Path {
         let mut all = parts.iter().flat_map(|part| part.encode_utf16()).chain([0]);
         all.try_for_each(|unit| units.push(unit)).map_err(|_| Error::BadName)?;
         Ok(Self(units))
+    }
+
+    /// Replaces the last name in the path with `name`, if they differ only in the case of ASCII letters.
+    pub fn respell(&mut self, name: &[u16]) {
+        let fold = |&unit: &u16| u8::try_from(unit).map_or(unit, |byte| byte.to_ascii_lowercase().into());
+        let end = self.0.len() - 1;
+        if let Some(own) = self.0[..end].rsplit_mut(|&unit| unit == u16::from(b'/')).next()
+            && own.iter().map(fold).eq(name.iter().map(fold))
+        {
+            own.copy_from_slice(name);
+        }
     }
 
     fn bytes(&self) -> &[u8] {
