@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 
 /// A guest that runs off into empty memory can make an emulator log gigabytes.
 const MAX_OUTPUT: u64 = 8 << 20;
+const PULSE: Duration = Duration::from_millis(100);
 
 /// Why a supervised program is no longer running.
 #[derive(Debug, PartialEq)]
@@ -36,9 +37,18 @@ pub fn offline(program: impl AsRef<OsStr>) -> Command {
 /// Runs `command` for at most `limit`, giving `hear` each line of its output and errors. Whatever the
 /// ending, it and its children are gone when this returns.
 pub fn supervise(
-    mut command: Command,
+    command: Command,
     limit: Duration,
     mut hear: impl FnMut(&str) -> Result<ControlFlow<()>>,
+) -> Result<Ending> {
+    watch(command, limit, |line| line.map_or(Ok(ControlFlow::Continue(())), &mut hear))
+}
+
+/// As [`supervise`], and also calls `hear` with `None` several times a second while the program is silent.
+pub fn watch(
+    mut command: Command,
+    limit: Duration,
+    mut hear: impl FnMut(Option<&str>) -> Result<ControlFlow<()>>,
 ) -> Result<Ending> {
     let (reader, writer) = std::io::pipe()?;
     command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
@@ -56,13 +66,14 @@ pub fn supervise(
     });
     let deadline = Instant::now() + limit;
     loop {
-        match lines.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
-            Ok(line) if hear(String::from_utf8_lossy(&line).trim_end_matches('\r'))?.is_break() => {
-                return Ok(Ending::Stopped);
-            }
-            Ok(_) => {}
-            Err(RecvTimeoutError::Timeout) => return Ok(Ending::TimedOut),
+        let line = match lines.recv_timeout(PULSE) {
+            _ if Instant::now() >= deadline => return Ok(Ending::TimedOut),
+            Ok(line) => Some(String::from_utf8_lossy(&line).into_owned()),
+            Err(RecvTimeoutError::Timeout) => None,
             Err(RecvTimeoutError::Disconnected) => break,
+        };
+        if hear(line.as_deref().map(|line| line.trim_end_matches('\r')))?.is_break() {
+            return Ok(Ending::Stopped);
         }
     }
     if listener.join().unwrap_or(false) {
