@@ -1,5 +1,14 @@
 //! The GPU half: texture layouts, vertices and commands, with no hardware access.
+#![forbid(unsafe_code)]
 
+mod commands;
+mod recorder;
+mod registers;
+mod setup;
 mod texture;
+mod vertices;
 
+pub use commands::{call_list, physical};
+pub use recorder::{Output, Recorder, SCREEN};
 pub use texture::Layout;
+pub use vertices::WiiVertices;

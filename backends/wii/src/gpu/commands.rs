@@ -1,0 +1,79 @@
+//! GX commands, as big-endian words. Opcodes are single bytes, so each is led by enough no-ops to keep
+//! everything after it word-aligned.
+
+use super::registers::{Bp, Cp, Xf};
+use retrohal_backend::Stream;
+use retrohal_hal::memory::Memory;
+
+const NOP: u32 = 0;
+const LOAD_CP: u32 = 0x08;
+const LOAD_XF: u32 = 0x10;
+const CALL_LIST: u32 = 0x40;
+const LOAD_BP: u32 = 0x61;
+/// The GPU fetches commands, and addresses memory, in blocks of this many bytes.
+pub(super) const BLOCK: usize = 32;
+
+#[derive(Clone, Copy)]
+pub(super) enum Primitive {
+    Quads = 0x80,
+    Triangles = 0x90,
+}
+
+/// The address at which devices see `bytes`.
+pub fn physical(bytes: &[u8]) -> u32 {
+    bytes.as_ptr().addr() as u32 & 0x1fff_ffff
+}
+
+/// One block for the FIFO, which runs `list`: whole, aligned blocks of commands.
+pub fn call_list(list: &[u8]) -> [u32; 8] {
+    [CALL_LIST, physical(list), list.len() as u32, NOP, NOP, NOP, NOP, NOP]
+}
+
+/// The word that comes before `count` vertices of a format.
+pub(super) fn draw(primitive: Primitive, format: u8, count: u16) -> [u8; 4] {
+    let [high, low] = count.to_be_bytes();
+    [NOP as u8, primitive as u8 | format, high, low]
+}
+
+pub(super) trait Commands {
+    fn words<const N: usize>(&mut self, words: [u32; N]);
+
+    /// Sets register `index` of a run of them.
+    #[inline]
+    fn bp_at(&mut self, first: Bp, index: u8, value: impl Into<u32>) {
+        self.words([LOAD_BP, (first as u32 + u32::from(index)) << 24 | value.into()]);
+    }
+
+    #[inline]
+    fn bp(&mut self, register: Bp, value: impl Into<u32>) {
+        self.bp_at(register, 0, value);
+    }
+
+    #[inline]
+    fn cp_at(&mut self, first: Cp, index: u8, value: impl Into<u32>) {
+        self.words([LOAD_CP << 8 | (first as u32 + u32::from(index)), value.into()]);
+    }
+
+    #[inline]
+    fn cp(&mut self, register: Cp, value: impl Into<u32>) {
+        self.cp_at(register, 0, value);
+    }
+
+    #[inline]
+    fn xf<const N: usize>(&mut self, first: Xf, values: [impl Into<u32>; N]) {
+        self.words([LOAD_XF, (N as u32 - 1) << 16 | first as u32]);
+        self.words(values.map(Into::into));
+    }
+
+    #[inline]
+    fn nop(&mut self) {
+        self.words([NOP]);
+    }
+}
+
+impl<M: Memory> Commands for Stream<M> {
+    #[inline]
+    fn words<const N: usize>(&mut self, words: [u32; N]) {
+        self.push(words.map(u32::to_be));
+    }
+}

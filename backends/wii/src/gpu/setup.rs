@@ -1,0 +1,84 @@
+//! The state that never changes. A loader may have left anything in these registers.
+
+use super::commands::Commands;
+use super::recorder::SCREEN;
+use super::registers::*;
+use super::vertices::VertexFormat;
+
+const BUS_HERTZ: u32 = 243_000_000;
+/// GX samples a pixel 7/12 of the way across it; this moves that to the middle.
+const SAMPLE_SHIFT: f32 = 1.0 / 12.0;
+const ORTHOGRAPHIC: u32 = 1;
+/// Three samples, each in the middle of the pixel.
+const CENTRED_SAMPLES: u32 = 0x66_6666;
+const BOTH_FIELDS: u32 = 0b11;
+/// These switch on the hardware's corrections of its first revision.
+const XF_CORRECTIONS: u32 = 0x3f;
+const BP_CORRECTIONS: u32 = 0x0f;
+/// The first line of the upper half of texture memory.
+const ODD_CACHE_START: u16 = 0x4000;
+
+pub fn reset(list: &mut impl Commands) {
+    // Each divider lies just below its enable bit.
+    list.bp(Bp::IndirectMask, 0u32);
+    list.bp(Bp::TextureClock, (1 << 10) | (BUS_HERTZ / 500 / 2048));
+    list.bp(Bp::IndirectMask, 0u32);
+    list.bp(Bp::PixelClock, (1 << 9) | (BUS_HERTZ / 500 / 4224));
+    list.xf(Xf::Errors, [XF_CORRECTIONS]);
+    list.bp(Bp::Revision, BP_CORRECTIONS);
+    list.cp(Cp::Counters, 0u32);
+    list.xf(Xf::Counters, [0u32]);
+    vertices(list);
+    transform(list);
+    pixels(list);
+}
+
+fn vertices(list: &mut impl Commands) {
+    for format in VertexFormat::ALL {
+        list.cp_at(Cp::FormatA, format as u8, format.description());
+        list.cp_at(Cp::FormatB, format as u8, FormatB::new().with_enhanced_cache(true));
+        list.cp_at(Cp::FormatC, format as u8, 0u32);
+    }
+    list.cp(Cp::TexelAttributes, Presence::Direct as u32);
+    let matrices = MatrixIndices::new().with_texel(IDENTITY_ROW);
+    list.cp(Cp::MatrixIndices, matrices);
+    list.xf(Xf::MatrixIndices, [matrices]);
+}
+
+fn transform(list: &mut impl Commands) {
+    list.xf(Xf::ClipDisable, [0u32]);
+    list.xf(Xf::ChannelCount, [1u32]);
+    list.xf(Xf::SecondTexelTransform, [0u32]);
+    list.xf(Xf::TexelGeneratorCount, [1u32]);
+    list.xf(Xf::TexelGenerator, [TexelGenerator::new().with_source(TexelSource::Texel0)]);
+    list.xf(Xf::IdentityMatrix, [1., 0., 0., 0., 0., 1., 0., 0., 0., 0., 1., 0.].map(f32::to_bits));
+
+    let (half, depth) = (SCREEN.as_vec2() / 2.0, MAX_DEPTH as f32);
+    let middle = half + f32::from(RASTER_ORIGIN) + SAMPLE_SHIFT;
+    list.xf(Xf::Viewport, [half.x, -half.y, depth, middle.x, middle.y, depth].map(f32::to_bits));
+    // From pixels, with y down, to the middle of the depth range.
+    let [a, b, c, d, e, f] = [1.0 / half.x, -1.0, -1.0 / half.y, 1.0, 1.0, -0.5].map(f32::to_bits);
+    list.xf(Xf::Projection, [a, b, c, d, e, f, ORTHOGRAPHIC]);
+}
+
+fn pixels(list: &mut impl Commands) {
+    use Bp::{ConstantAlpha, Depth, DepthTexture, FieldMode, Fog, FogRange, IndirectStage, LevelRange, PixelFormat};
+    let counters = [Bp::SetupCounters, Bp::RasterCounters, Bp::TextureCounters];
+    let unused = [IndirectStage, Depth, ConstantAlpha, FieldMode, LevelRange, FogRange, Fog, DepthTexture];
+    // The zero pixel format has eight bits for each colour, and no alpha.
+    for register in counters.into_iter().chain(unused).chain([PixelFormat]) {
+        list.bp(register, 0u32);
+    }
+    list.bp(Bp::General, General::new().with_texel_generators(1).with_channels(1));
+    list.bp(Bp::ScissorOffset, Pair::new().with_x(RASTER_ORIGIN / 2).with_y(RASTER_ORIGIN / 2));
+    list.bp(Bp::SwapRedGreen, Swap::new().with_first(Channel::Red).with_second(Channel::Green));
+    list.bp(Bp::SwapBlueAlpha, Swap::new().with_first(Channel::Blue).with_second(Channel::Alpha));
+    list.bp(Bp::AlphaTest, AlphaTest::new().with_first(Test::Always).with_second(Test::Always));
+    list.bp(Bp::FieldMask, BOTH_FIELDS);
+    (0..4).for_each(|index| list.bp_at(Bp::SamplePositions, index, CENTRED_SAMPLES));
+    list.bp(Bp::CopyCorner, Pair::new());
+    list.bp(Bp::ClearDepth, MAX_DEPTH);
+    let cache = CacheRegion::new().with_width(CacheSide::Of32KiB).with_height(CacheSide::Of32KiB);
+    list.bp(Bp::EvenCache, cache);
+    list.bp(Bp::OddCache, cache.with_start(ODD_CACHE_START));
+}

@@ -1,0 +1,88 @@
+//! The power and reset buttons, and the ways to leave.
+
+use super::interrupts::{self, Shared};
+use super::ios::{Call, Descriptor};
+use super::{audio, fifo, loader, scanout};
+use retrohal_hal::Result;
+use retrohal_hal::system::Event;
+
+enum Request {
+    AwaitButton = 0x1000,
+    Restart = 0x2001,
+    PowerOff = 0x2003,
+    StopAwaiting = 0x3002,
+}
+
+const POWER_BUTTON: u32 = 0x800;
+const RESET_BUTTON: u32 = 0x2_0000;
+const MESSAGE: [u8; 32] = [0; 32];
+
+struct Power {
+    call: Call,
+    commands: Descriptor,
+    awaited: Call,
+    buttons: Descriptor,
+    wants_off: bool,
+}
+
+static POWER: Shared<Power> = Shared::empty();
+
+impl Power {
+    fn ask(&mut self, request: Request) {
+        _ = self.call.control(self.commands, request as u32, &MESSAGE, MESSAGE.len()).wait("power control");
+    }
+
+    fn await_button(&mut self) {
+        self.awaited.control(self.buttons, Request::AwaitButton as u32, &MESSAGE, MESSAGE.len());
+    }
+}
+
+pub fn start() -> Result<()> {
+    let (mut call, awaited) = (Call::new(2 * MESSAGE.len())?, Call::new(2 * MESSAGE.len())?);
+    let (commands, buttons) = (call.open("/dev/stm/immediate", 0)?, call.open("/dev/stm/eventhook", 0)?);
+    let mut power = Power { call, commands, awaited, buttons, wants_off: false };
+    // Only one program at a time can wait for the buttons, and the loader may still be that one.
+    power.ask(Request::StopAwaiting);
+    power.await_button();
+    POWER.replace(Some(power));
+    Ok(())
+}
+
+pub fn next_event() -> Option<Event> {
+    POWER.with(|power| {
+        power.awaited.poll().filter(|&result| result >= 0)?;
+        let button = bytemuck::pod_read_unaligned(&power.awaited.output()[..4]);
+        power.await_button();
+        power.wants_off |= button == POWER_BUTTON;
+        match button {
+            POWER_BUTTON => Some(Event::Quit),
+            RESET_BUTTON => Some(Event::Reset),
+            _ => None,
+        }
+    })?
+}
+
+/// Stops every device. Then powers off if that was asked for, or returns to the loader or the system's menu.
+pub fn leave() -> ! {
+    audio::stop();
+    fifo::stop();
+    let mut power = POWER.replace(None);
+    let wants_off = power.as_ref().is_some_and(|power| power.wants_off);
+    power.iter_mut().for_each(|power| power.ask(Request::StopAwaiting));
+    interrupts::stop();
+    scanout::stop();
+    if let Some(stub) = loader::return_stub().filter(|_| !wants_off) {
+        stub();
+    }
+    if let Some(power) = &mut power {
+        if !wants_off {
+            power.ask(Request::Restart);
+            // Only an emulator gets past this.
+            super::cpu::delay_microseconds(50_000);
+        }
+        power.ask(Request::PowerOff);
+    }
+    loop {
+        core::hint::spin_loop();
+    }
+}
