@@ -23,6 +23,7 @@ pub use retrohal_core::assets::Asset;
 pub use retrohal_core::input::{Bindings, Pad};
 pub use retrohal_core::picture::Picture;
 pub use retrohal_core::save::{OldSave, Save};
+pub use retrohal_core::sheet::{Animation, SpriteSheet};
 pub use retrohal_core::text::{Align, Font, Lines};
 pub use retrohal_core::tiles::{TileLevel, TileSet};
 pub use retrohal_core::{
@@ -51,8 +52,8 @@ pub mod prelude {
     pub use crate::hal::video::{Blend, Vertex};
     pub use crate::hal::{Color, IVec2, Rect, Size, Sprite, Style, Vec2, ivec2, vec2};
     pub use crate::{
-        Align, Bindings, Canvas, Config, Console, Font, Frame, Game, Pad, Picture, Result, Save, Scaling, TileLevel,
-        log,
+        Align, Animation, Bindings, Canvas, Config, Console, Font, Frame, Game, Pad, Picture, Result, Save, Scaling,
+        SpriteSheet, TileLevel, log,
     };
 }
 

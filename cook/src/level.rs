@@ -3,10 +3,12 @@
 use crate::bitmap::Bitmap;
 use crate::jj2::{self, SPRITE_LAYER, TILE_SIZE, TileType};
 use crate::pack::{Blobs, Cooked};
-use crate::{Source, Target, texture};
+use crate::texture::{Recipe, Wishes};
+use crate::{Source, Target};
 use anyhow::{Context, Result, ensure};
 use retrohal_core::pack::format::Kind;
 use retrohal_core::tiles::description::{FULL_SPEED, LayerDescription, LevelDescription, Look, TileSetDescription};
+use retrohal_hal::texture::Filter;
 use retrohal_hal::{Size, ivec2};
 use std::collections::HashMap;
 
@@ -24,7 +26,9 @@ pub fn find_tile_set<'a>(source: &Source, level: &jj2::Level, sources: &'a [Sour
     ensure!(!level.tileset.is_empty(), "the level has no tileset; choose one in its editor and save it again");
     let name = retrohal_scan::asset_name(&level.tileset);
     let wanted = format!("{}.j2t", name.strip_suffix(".j2t").unwrap_or(&name));
-    let named = sources.iter().filter(|other| other.name.rsplit('/').next() == Some(&wanted));
+    let named = sources
+        .iter()
+        .filter(|other| other.kind == crate::Kind::TileSet && other.name.rsplit('/').next() == Some(&wanted));
     named
         .min_by_key(|other| other.path.parent() != source.path.parent())
         .with_context(|| format!("its tileset, {}, is missing; copy that file into the level's folder", level.tileset))
@@ -32,6 +36,10 @@ pub fn find_tile_set<'a>(source: &Source, level: &jj2::Level, sources: &'a [Sour
 
 pub fn cook_tile_set(source: &Source, target: Target) -> Result<Vec<Cooked>> {
     let tiles = jj2::Tileset::parse(&std::fs::read(&source.path)?)?.tiles;
+    let settings = source.settings(target.name());
+    let tolerance = if settings.lossless == Some(true) { 0 } else { TILE_TOLERANCE };
+    // Tiles have no gutters, so filtering would mix in their neighbours.
+    let wishes = Wishes { tolerance, filter: Filter::Nearest, mipmaps: false, ..Wishes::new(settings, false, target)? };
     // A small set gets a narrow page, so that little of it is padding.
     let most = target.max_texture_size() / TILE_SIZE;
     let columns = (tiles.len().isqrt().next_power_of_two() as u16).min(most);
@@ -42,13 +50,14 @@ pub fn cook_tile_set(source: &Source, target: Target) -> Result<Vec<Cooked>> {
         for (index, tile) in (0..).zip(tiles) {
             page.paste(tile, ivec2((index % columns).into(), (index / columns).into()) * i32::from(TILE_SIZE));
         }
-        let name = format!("{}#{}", source.name, pages.len());
-        cooked.push(texture::cook(&name, &page, TILE_TOLERANCE, target)?);
+        let name = format!("{}/{}", source.name, pages.len());
+        cooked.push(Recipe::choose(&page, wishes, target).cook(&name, &page)?);
         pages.push(name);
     }
     let (tile_size, page_size) = (Size::new(TILE_SIZE, TILE_SIZE), Size::new(columns, most));
+    let needs = pages.clone();
     let description = TileSetDescription { tile_size, count: tiles.len() as u16, page_size, pages };
-    cooked.push(Blobs::default().finish(&source.name, Kind::TileSet, &description)?);
+    cooked.push(Cooked { needs, ..Blobs::default().finish(&source.name, Kind::TileSet, &description)? });
     Ok(cooked)
 }
 
@@ -91,11 +100,14 @@ pub fn cook_level(source: &Source, sources: &[Source], target: Target) -> Result
         reference_view: REFERENCE_VIEW,
         start: start.map(|cell| [cell % width, cell / width].map(|at| (2 * at as i32 + 1) * i32::from(TILE_SIZE / 2))),
     };
-    Ok(vec![blobs.finish(&source.name, Kind::TileLevel, &description)?])
+    Ok(vec![Cooked {
+        needs: vec![tile_set.name.clone()],
+        ..blobs.finish(&source.name, Kind::TileLevel, &description)?
+    }])
 }
 
 /// What a cell shows, unless that is nothing.
-fn look(level: &jj2::Level, tiles: &jj2::Tileset, reference: u16) -> Option<Look> {
+pub fn look(level: &jj2::Level, tiles: &jj2::Tileset, reference: u16) -> Option<Look> {
     let (tile, flip_x, flip_y) = level.resolve(reference)?;
     let kind = level.tile_type(tile);
     let is_shown = kind != TileType::Invisible && !tiles.tiles.get(usize::from(tile))?.is_blank();

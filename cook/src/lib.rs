@@ -1,20 +1,27 @@
 //! Users' files in, one native asset pack for each console out.
 
+mod art;
+mod atlas;
 pub mod bitmap;
+pub mod budget;
+mod font;
+pub mod import;
+pub mod inspect;
 pub mod jj2;
+mod kitchen;
 mod level;
 pub mod pack;
-mod picture;
 mod reader;
 mod target;
 pub mod texture;
 
-pub use retrohal_scan::{Kind, Source};
+pub use kitchen::{Kitchen, fingerprint};
+pub use retrohal_scan::{Kind, Source, read_text};
 pub use target::Target;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use pack::Cooked;
-use rayon::prelude::*;
+use std::io::Write;
 use std::path::Path;
 
 /// Every asset in a folder.
@@ -22,36 +29,40 @@ pub fn scan(folder: &Path) -> Result<Vec<Source>> {
     retrohal_scan::scan(folder).map_err(|message| anyhow!(message))
 }
 
+/// One file as an asset.
+pub fn source(path: &Path) -> Result<Source> {
+    ensure!(path.is_file(), "{}: there is no such file", path.display());
+    retrohal_scan::scan_file(&std::path::absolute(path)?).map_err(|message| anyhow!(message))
+}
+
 /// One file, first, and then the files beside it that it needs.
 pub fn scan_file(path: &Path) -> Result<Vec<Source>> {
-    ensure!(path.is_file(), "{}: there is no such file", path.display());
-    let path = &std::path::absolute(path)?;
-    let folder = path.parent().unwrap_or(path);
-    let source =
-        Source::new(folder, path).with_context(|| format!("{}: this is not a kind of asset", path.display()))?;
-    let mut needed = Vec::new();
-    if source.kind == Kind::TileLevel {
-        let beside: Vec<_> = folder.read_dir()?.filter_map(|entry| Source::new(folder, &entry.ok()?.path())).collect();
-        let tile_set = level::read(&source).and_then(|level| level::find_tile_set(&source, &level, &beside));
-        needed.push(tile_set.with_context(|| path.display().to_string())?.clone());
+    let mut sources = vec![source(path)?];
+    if sources[0].kind == Kind::TileLevel {
+        let beside = sources[0].path.with_file_name("").read_dir()?.flatten().map(|entry| entry.path());
+        let is_tile_set =
+            |path: &std::path::PathBuf| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("j2t"));
+        let tile_sets = beside.filter(is_tile_set).map(|path| source(&path)).collect::<Result<Vec<_>>>()?;
+        let tile_set = level::read(&sources[0]).and_then(|level| level::find_tile_set(&sources[0], &level, &tile_sets));
+        sources.push(tile_set.with_context(|| path.display().to_string())?.clone());
     }
-    Ok([vec![source], needed].concat())
+    Ok(sources)
 }
 
-/// Cooks every source for one console.
+/// Cooks every source for one console, with no cache.
 pub fn cook(sources: &[Source], target: Target) -> Result<Vec<Cooked>> {
-    let cook_one = |source: &Source| match source.kind {
-        Kind::Picture => picture::cook(source, target),
-        Kind::Bytes => pack::cook_bytes(&source.name, &std::fs::read(&source.path)?).map(|cooked| vec![cooked]),
-        Kind::TileSet => level::cook_tile_set(source, target),
-        Kind::TileLevel => level::cook_level(source, sources, target),
-    };
-    let results: Vec<_> =
-        sources.par_iter().map(|source| cook_one(source).with_context(|| source.path.display().to_string())).collect();
-    Ok(results.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+    Kitchen { target, cache: None, progress: &|| {} }.cook(sources)
 }
 
-/// Reads a text file that a user wrote: UTF-8, or UTF-16 with a byte order mark.
-pub fn read_text(path: &Path) -> Result<String> {
-    Ok(encoding_rs::UTF_8.decode(&std::fs::read(path)?).0.into_owned())
+/// Writes a file whole or not at all, making its folder.
+pub fn write_whole(path: &Path, parts: &[&[u8]]) -> Result<()> {
+    let write = || -> std::io::Result<()> {
+        std::fs::create_dir_all(path.parent().unwrap_or(Path::new(".")))?;
+        let partial = path.with_added_extension(format!("{}.tmp", std::process::id()));
+        let mut file = std::fs::File::create(&partial)?;
+        let written = parts.iter().try_for_each(|part| file.write_all(part));
+        drop(file);
+        written.and_then(|()| std::fs::rename(&partial, path)).inspect_err(|_| drop(std::fs::remove_file(&partial)))
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
 }

@@ -4,20 +4,43 @@ use crate::Target;
 use anyhow::{Context, Result};
 use retrohal_core::launch::Launch;
 use retrohal_core::pack::format::{Blob, CHUNK, Entry, Header, Index, Kind, VERSION};
-use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 /// One entry of a pack, which does not depend on its place there.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Cooked {
     /// Its line of the index, with an offset of zero.
     pub entry: Entry,
     /// Its blobs.
+    #[serde(with = "serde_bytes")]
     pub bytes: Vec<u8>,
+    /// The bytes that its blobs take once loaded.
+    pub memory: u64,
+    /// The other entries that loading it loads.
+    pub needs: Vec<String>,
+}
+
+impl Cooked {
+    /// Reads its description back.
+    pub fn description<T: DeserializeOwned>(&self) -> Result<T> {
+        Ok(postcard::from_bytes(&self.read(self.entry.description)?)?)
+    }
+
+    /// Reads one of its blobs back, as a game does.
+    pub fn read(&self, blob: Blob) -> Result<Vec<u8>> {
+        let mut bytes = vec![0; blob.len as usize];
+        retrohal_core::pack::read_blob(&mut &self.bytes[..], 0, blob, &mut bytes)?;
+        Ok(bytes)
+    }
 }
 
 /// Collects one entry's blobs.
 #[derive(Default)]
-pub(crate) struct Blobs(Vec<u8>);
+pub(crate) struct Blobs {
+    bytes: Vec<u8>,
+    memory: u64,
+}
 
 impl Blobs {
     /// Stores `bytes`, with LZ4 if that saves more reading than it costs.
@@ -26,14 +49,20 @@ impl Blobs {
         let packed =
             blocks.map(|block| [&(block.len() as u32).to_le_bytes(), &block[..]].concat()).collect::<Vec<_>>().concat();
         let stored = if packed.len() < bytes.len() / 4 * 3 { &packed } else { bytes };
-        let offset = self.0.len() as u32;
-        self.0.extend(stored);
+        let offset = self.bytes.len() as u32;
+        self.bytes.extend(stored);
+        self.memory += bytes.len() as u64;
         Blob { offset, stored: stored.len() as u32, len: bytes.len() as u32, crc: crc32fast::hash(bytes) }
     }
 
     pub fn finish(mut self, name: &str, kind: Kind, description: &impl Serialize) -> Result<Cooked> {
         let description = self.add(&postcard::to_allocvec(description)?);
-        Ok(Cooked { entry: Entry { name: name.to_owned(), kind, offset: 0, description }, bytes: self.0 })
+        Ok(Cooked {
+            entry: Entry { name: name.to_owned(), kind, offset: 0, description },
+            bytes: self.bytes,
+            memory: self.memory,
+            needs: Vec::new(),
+        })
     }
 }
 
@@ -49,7 +78,7 @@ pub fn assemble(cooked: &[Cooked], target: Target, launch: Launch) -> Result<Vec
     let mut sorted: Vec<_> = cooked.iter().collect();
     sorted.sort_by_key(|cooked| &cooked.entry.name);
     let (mut entries, mut offset) = (Vec::new(), 0);
-    for Cooked { entry, bytes } in &sorted {
+    for Cooked { entry, bytes, .. } in &sorted {
         entries.push(Entry { offset: u32::try_from(offset).context(TOO_LARGE)?, ..entry.clone() });
         offset += bytes.len();
     }

@@ -1,4 +1,5 @@
 use retrohal_backend::TextureLayout;
+use retrohal_hal::texture::Format;
 
 /// A console to cook for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -54,6 +55,15 @@ impl Target {
 
     pub(crate) fn max_texture_size(self) -> u16 {
         with_layout!(self, L => L::MAX_SIZE)
+    }
+
+    /// The texture formats that its GPU has.
+    pub fn formats(self) -> &'static [Format] {
+        with_layout!(self, L => L::FORMATS)
+    }
+
+    pub(crate) fn has_palettes(self) -> bool {
+        self.formats().contains(&Format::Index8)
     }
 
     pub(crate) fn is_big_endian(self) -> bool {

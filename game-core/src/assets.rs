@@ -55,14 +55,14 @@ pub trait Load: Sized {
 
 pub(crate) type FileOf<P> = <<P as Platform>::Storage as Storage>::File;
 
-/// An open pack, and which of its textures are in memory.
-pub(crate) struct Mounted<P: Platform> {
-    pub pack: Pack<FileOf<P>>,
+/// A pack, and which of its textures are in memory.
+pub(crate) struct Mounted {
+    pub pack: Pack,
     textures: Vec<WeakTexture>,
 }
 
-impl<P: Platform> Mounted<P> {
-    pub fn open(file: FileOf<P>) -> Result<Self> {
+impl Mounted {
+    pub fn open<P: Platform>(file: &mut FileOf<P>) -> Result<Self> {
         let pack = Pack::open(file, P::NAME)?;
         Ok(Self { textures: vec![WeakTexture::default(); pack.index.entries.len()], pack })
     }
@@ -70,7 +70,8 @@ impl<P: Platform> Mounted<P> {
 
 /// Reads one asset's blobs, and the other entries that it names.
 pub struct Loader<'a, P: Platform> {
-    pub(crate) mounted: &'a mut Mounted<P>,
+    pub(crate) mounted: &'a mut Mounted,
+    pub(crate) file: &'a mut FileOf<P>,
     pub(crate) entry: usize,
     pub(crate) video: &'a mut P::Video,
     pub(crate) dropped: &'a Dropped,
@@ -79,17 +80,18 @@ pub struct Loader<'a, P: Platform> {
 impl<P: Platform> Loader<'_, P> {
     /// Loads another entry of the same pack. A texture that is already in memory is shared.
     pub fn load<T: Load>(&mut self, name: &str) -> Result<T> {
-        let pack = &mut self.mounted.pack;
+        let pack = &self.mounted.pack;
         let found = pack.find(name).filter(|&entry| pack.index.entries[entry].kind == T::KIND);
         let entry = found.ok_or_else(|| Error::from(ErrorKind::NoSuchAsset).about(name))?;
-        let description = pack.describe(entry);
-        let mut loader = Loader { mounted: self.mounted, entry, video: self.video, dropped: self.dropped };
+        let description = pack.describe(self.file, entry);
+        let mut loader =
+            Loader::<P> { mounted: self.mounted, file: self.file, entry, video: self.video, dropped: self.dropped };
         description.and_then(|description| T::load(description, &mut loader)).map_err(|error| error.about(name))
     }
 
     /// Reads one of this asset's blobs as an array.
     pub fn read<T: Pod>(&mut self, blob: Blob) -> Result<Vec<T>> {
-        self.mounted.pack.read_vec(self.entry, blob)
+        self.mounted.pack.read_vec(self.file, self.entry, blob)
     }
 }
 
@@ -107,12 +109,13 @@ impl Load for Texture {
     type Description = TextureDescription;
 
     fn load<P: Platform>(description: TextureDescription, loader: &mut Loader<P>) -> Result<Self> {
-        let Loader { mounted, entry, video, dropped } = loader;
+        let Loader { mounted, file, entry, video, dropped } = loader;
         if let Some(texture) = mounted.textures[*entry].upgrade() {
             return Ok(texture);
         }
         dropped.release(*video);
-        let id = video.create_texture(&description.info, |out| mounted.pack.read(*entry, description.bytes, out))?;
+        let id =
+            video.create_texture(&description.info, |out| mounted.pack.read(*file, *entry, description.bytes, out))?;
         let texture = dropped.lease(id);
         mounted.textures[*entry] = texture.downgrade();
         Ok(texture)

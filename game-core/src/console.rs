@@ -1,7 +1,7 @@
-use crate::assets::{Asset, Load, Loader, Mounted};
 use crate::canvas::Mapping;
 use crate::input::{Pad, Players};
 use crate::launch::Launch;
+use crate::library::Library;
 use crate::log_output::LogOutput;
 use crate::texture::Dropped;
 use crate::{Canvas, Result};
@@ -54,12 +54,13 @@ pub struct Console<P: Platform> {
     pub(crate) ticks: u64,
     pub(crate) stats: FrameStats,
     pub(crate) is_quitting: bool,
-    mounted: Mounted<P>,
+    pub(crate) library: Library<P>,
+    tick_rate: u16,
 }
 
 impl<P: Platform> Console<P> {
-    pub(crate) fn new(mut platform: P, mut mounted: Mounted<P>, config: &Config) -> Self {
-        let mut launch = core::mem::take(&mut mounted.pack.index.launch);
+    pub(crate) fn new(mut platform: P, mut library: Library<P>, config: &Config) -> Self {
+        let mut launch = library.take_launch();
         Self {
             players: Players::new(launch.script.take()),
             launch,
@@ -69,20 +70,10 @@ impl<P: Platform> Console<P> {
             ticks: 0,
             stats: FrameStats::default(),
             is_quitting: false,
-            mounted,
+            library,
+            tick_rate: config.tick_rate.max(1),
             platform,
         }
-    }
-
-    /// Loads an asset. Dropping it releases its memory.
-    pub fn load<T: Load>(&mut self, asset: Asset<T>) -> Result<T> {
-        self.load_named(asset.name())
-    }
-
-    /// Loads an asset by its path in the asset folder.
-    pub fn load_named<T: Load>(&mut self, name: &str) -> Result<T> {
-        let (video, dropped) = (self.platform.video(), &self.dropped);
-        Loader { mounted: &mut self.mounted, entry: 0, video, dropped }.load(name)
     }
 
     /// One player's controller, counted from 0.
@@ -155,6 +146,11 @@ impl<P: Platform> Console<P> {
     /// The number of ticks before this one: the game's own clock, the same on every target.
     pub fn ticks(&self) -> u64 {
         self.ticks
+    }
+
+    /// [`ticks`](Self::ticks) in milliseconds, for animations. It wraps after 49 days.
+    pub fn millis(&self) -> u32 {
+        (self.ticks * 1000 / u64::from(self.tick_rate)) as u32
     }
 
     /// Real time in microseconds, from some moment at start-up. Game logic that reads it cannot be replayed.

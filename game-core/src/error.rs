@@ -20,6 +20,8 @@ pub enum ErrorKind {
     Console(hal::Error),
     /// No pack has an asset of that name and kind.
     NoSuchAsset,
+    /// Two assets answer to that name.
+    AmbiguousName,
     /// The pack is not as it was cooked.
     DamagedPack,
     /// The pack was cooked by another version of retrohal.
@@ -77,6 +79,7 @@ impl fmt::Display for Error {
         f.write_str(match self.kind {
             ErrorKind::Console(error) => return error.fmt(f),
             ErrorKind::NoSuchAsset => "there is no such asset",
+            ErrorKind::AmbiguousName => "two assets have that name; give its folder and extension",
             ErrorKind::DamagedPack => "the game's data is damaged; copy it to the card again",
             ErrorKind::PackVersion => "the data was cooked by another version of retrohal; cook it again",
             ErrorKind::PackTarget => "the data was cooked for another console; cook it again for this one",

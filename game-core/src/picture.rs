@@ -2,13 +2,13 @@
 
 use crate::assets::{Load, Loader};
 use crate::pack::format::Kind;
-use crate::{Drawable, Result, Texture};
+use crate::{Drawable, ErrorKind, Result, Texture};
 use alloc::string::String;
 use alloc::vec::Vec;
 use retrohal_hal::{IVec2, Platform, Rect, Size, Sprite};
 use serde::{Deserialize, Serialize};
 
-/// A picture, anchored at its top-left corner at first. One that is too large for a GPU is kept in parts,
+/// A picture, anchored at its top-left corner unless its settings say otherwise. One that is too large for a GPU is kept in parts,
 /// which draw as one. Clones share their textures.
 #[derive(Clone, Debug)]
 pub struct Picture {
@@ -75,21 +75,41 @@ impl Drawable for &Picture {
 /// What the cook writes about a [`Picture`].
 #[derive(Debug, Serialize, Deserialize)]
 pub struct PictureDescription {
-    /// Its size.
-    pub size: Size,
+    /// Its pixels, measured from the anchor.
+    pub bounds: Rect,
     /// At least one part.
-    pub parts: Vec<PartDescription>,
+    pub parts: Pieces,
 }
 
-/// A rectangle of a picture that lies in one texture.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct PartDescription {
-    /// The texture's name in the pack.
-    pub texture: String,
-    /// Where it is in the texture.
+/// Rectangles of textures: the parts of a picture, the frames of a sheet, the glyphs of a font.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Pieces {
+    /// The names in the pack of the textures that they lie in.
+    pub textures: Vec<String>,
+    /// Each piece, in its owner's order.
+    pub pieces: Vec<Piece>,
+}
+
+/// One of [`Pieces`].
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Piece {
+    /// Which of the textures it lies in.
+    pub texture: u16,
+    /// Where it is in that texture.
     pub source: Rect,
-    /// Where its top-left corner is in the picture.
+    /// Its top-left corner, measured from the anchor.
     pub at: [i32; 2],
+}
+
+impl Pieces {
+    pub(crate) fn load<P: Platform>(&self, loader: &mut Loader<P>) -> Result<(Vec<Sprite>, Vec<Texture>)> {
+        let textures: Vec<Texture> = self.textures.iter().map(|name| loader.load(name)).collect::<Result<_>>()?;
+        let sprite = |piece: &Piece| {
+            Some(Sprite::new(textures.get(usize::from(piece.texture))?.id(), piece.source).moved(piece.at.into()))
+        };
+        let sprites = self.pieces.iter().map(sprite).collect::<Option<Vec<_>>>().filter(|sprites| !sprites.is_empty());
+        Ok((sprites.ok_or(ErrorKind::DamagedPack)?, textures))
+    }
 }
 
 impl Load for Picture {
@@ -97,12 +117,7 @@ impl Load for Picture {
     type Description = PictureDescription;
 
     fn load<P: Platform>(description: PictureDescription, loader: &mut Loader<P>) -> Result<Self> {
-        let mut picture = Self { bounds: description.size.into(), parts: Vec::new(), textures: Vec::new() };
-        for part in description.parts {
-            let texture: Texture = loader.load(&part.texture)?;
-            picture.parts.push(Sprite::new(texture.id(), part.source).moved(part.at.into()));
-            picture.textures.push(texture);
-        }
-        Ok(picture)
+        let (parts, textures) = description.parts.load(loader)?;
+        Ok(Self { bounds: description.bounds, parts, textures })
     }
 }

@@ -1,12 +1,11 @@
 //! The game loop.
 
-use crate::assets::Mounted;
 use crate::canvas::Mapping;
 use crate::clock::Clock;
-use crate::{Config, Console, Error, Frame, FrameStats, Result, crash, launch, logging};
+use crate::library::Library;
+use crate::{Config, Console, Frame, FrameStats, Result, crash, launch, logging};
 use retrohal_hal::input::Input;
 use retrohal_hal::memory::{Memory, Region};
-use retrohal_hal::storage::Storage;
 use retrohal_hal::system::{Event, System};
 use retrohal_hal::video::{Surface, Video};
 use retrohal_hal::{Platform, audio::Audio};
@@ -30,7 +29,7 @@ pub trait App<P: Platform>: Sized {
 pub fn run<P: Platform, A: App<P>>(name: &'static str) -> ! {
     logging::install();
     let mut platform = P::start(name).unwrap_or_else(|error| crash::error::<P::System>(&error.into()));
-    let pack = platform.storage().open_pack().map_err(Error::from).and_then(Mounted::open);
+    let pack = Library::open(platform.storage());
     let pack = pack.unwrap_or_else(|error| crash::error::<P::System>(&error.about("the asset pack")));
     let mut console = Console::new(platform, pack, &A::CONFIG);
     let mut app = A::load(&mut console).unwrap_or_else(|error| crash::error::<P::System>(&error));

@@ -12,6 +12,19 @@ pub trait File {
     fn read_at(&mut self, offset: u32, buffer: &mut [u8]) -> Result<()>;
 }
 
+/// Bytes in memory are a file too.
+impl File for &[u8] {
+    fn size(&self) -> u32 {
+        self.len() as u32
+    }
+
+    fn read_at(&mut self, offset: u32, buffer: &mut [u8]) -> Result<()> {
+        let bytes = self.get(offset as usize..).and_then(|rest| rest.get(..buffer.len()));
+        buffer.copy_from_slice(bytes.ok_or(crate::Error::CutOff)?);
+        Ok(())
+    }
+}
+
 /// What a write does to an existing file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WriteMode {

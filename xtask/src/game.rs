@@ -109,7 +109,8 @@ impl Game {
     }
 
     pub fn cook(&self, target: Target) -> Result<Vec<Cooked>> {
-        retrohal_cook::cook(&retrohal_cook::scan(&self.assets_folder())?, target)
+        let cache = self.work_folder.join("cooked").join(&self.about.name).join(target.name());
+        crate::cooking::cook(&retrohal_cook::scan(&self.assets_folder())?, target, &cache)
     }
 }
 

@@ -5,6 +5,7 @@
 mod commands;
 mod compile;
 mod consoles;
+mod cooking;
 mod game;
 mod headless;
 mod pictures;
@@ -26,6 +27,10 @@ enum Command {
     Run(commands::run::Arguments),
     /// Show one asset on a console, with no game code
     View(commands::view::Arguments),
+    /// Describe an asset, or export it as PNG or GIM
+    Inspect(commands::inspect::Arguments),
+    /// Make an extra pack for a game that is already built
+    Cook(commands::cook::Arguments),
     /// Run the conformance programs and recorded play-throughs in the emulators
     Smoke(commands::smoke::Arguments),
     /// Measure CPU cycles and GPU bytes in the emulators
@@ -46,6 +51,8 @@ fn main() -> ExitCode {
         Command::Build(arguments) => commands::build::run(arguments),
         Command::Run(arguments) => commands::run::run(arguments),
         Command::View(arguments) => commands::view::run(arguments),
+        Command::Inspect(arguments) => commands::inspect::run(arguments),
+        Command::Cook(arguments) => commands::cook::run(arguments),
         Command::Smoke(arguments) => commands::smoke::run(arguments),
         Command::Bench(arguments) => commands::bench::run(arguments),
         Command::Symbolize(arguments) => commands::symbolize::run(arguments),

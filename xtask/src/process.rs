@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use std::ffi::OsStr;
 use std::fs;
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{BufRead, BufReader, Read};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -118,16 +118,11 @@ pub fn find_program(setting: &str, names: &[&str], fix: &str) -> Result<PathBuf>
 
 /// Writes a file whole or not at all, making its folder. An unchanged file keeps its time stamp.
 pub fn write_if_changed(path: &Path, bytes: &[u8]) -> Result<()> {
-    if fs::read(path).is_ok_and(|old| old == bytes) {
+    let has_same_len = path.metadata().is_ok_and(|metadata| metadata.len() == bytes.len() as u64);
+    if has_same_len && fs::read(path).is_ok_and(|old| old == bytes) {
         return Ok(());
     }
-    let write = || -> std::io::Result<()> {
-        fs::create_dir_all(path.parent().unwrap_or(Path::new(".")))?;
-        let partial = path.with_added_extension(format!("{}.partial", std::process::id()));
-        fs::File::create(&partial)?.write_all(bytes)?;
-        fs::rename(partial, path)
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
+    retrohal_cook::write_whole(path, &[bytes])
 }
 
 #[cfg(all(test, unix))]

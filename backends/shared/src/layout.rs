@@ -53,6 +53,21 @@ impl Place {
     }
 }
 
+/// Where a byte of a GPU's compressed block comes from, in the block as a DDS or KTX file has it. An `Etc1a4`
+/// block there is eight bytes of opacity, column by column and low nibble first, and then an `Etc1` block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BlockByte {
+    /// The byte at this offset.
+    Same(usize),
+    /// The byte at this offset, with its four two-bit indices in the opposite order.
+    Reversed(usize),
+}
+
+/// The number of block (`x`, `y`) where blocks lie in rows of squares of four.
+pub const fn block_in_squares(width: usize, x: usize, y: usize) -> usize {
+    (y & !1) * (width / 4) + (x & !1) * 2 + (y & 1) * 2 + (x & 1)
+}
+
 /// One GPU's texture formats. Row 0 is the top of the picture.
 pub trait TextureLayout {
     /// The longest side of a texture.
@@ -63,6 +78,8 @@ pub trait TextureLayout {
     const PALETTE_FORMATS: &'static [Format];
     /// Whether the console puts the high byte first, in palettes and in other bulk data.
     const BIG_ENDIAN: bool;
+    /// In `Dxt1`, the share of the nearer end in each of the two colours between the ends.
+    const DXT_WEIGHT: (u16, u16) = (2, 3);
 
     /// The least size of at least `size` that the GPU can store.
     fn padded(format: Format, size: Size) -> Size;
@@ -75,6 +92,16 @@ pub trait TextureLayout {
 
     /// The colour that such a texel is drawn in.
     fn unpack(format: Format, texel: u32) -> Color;
+
+    /// The number of 4x4 block (`x`, `y`), in a level of a compressed format whose padded width is `width`.
+    fn block(width: usize, x: usize, y: usize) -> usize {
+        y * (width / 4) + x
+    }
+
+    /// What byte `index` of a compressed block is.
+    fn block_byte(_format: Format, index: usize) -> BlockByte {
+        BlockByte::Same(index)
+    }
 
     /// Where entry `index` is in a palette.
     fn palette_place(format: Format, index: usize) -> Place {

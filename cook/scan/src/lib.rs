@@ -1,37 +1,19 @@
-//! Lists an asset folder without opening its assets. The cook and the typed constants both start here, so they agree.
+//! Lists an asset folder without decoding its assets. The cook and the typed constants both start here, so they agree.
 
+mod kind;
+mod settings;
+
+pub use kind::Kind;
+pub use settings::{AnimationSettings, Settings};
+
+use settings::{Rules, TargetSettings};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use unicode_normalization::UnicodeNormalization;
 use walkdir::WalkDir;
 
-/// What a file becomes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
-    /// A picture.
-    Picture,
-    /// A Jazz Jackrabbit 2 tileset.
-    TileSet,
-    /// A Jazz Jackrabbit 2 level.
-    TileLevel,
-    /// Any other file, kept as it is.
-    Bytes,
-}
-
-impl Kind {
-    /// The kind that a file's extension says, in any letter case.
-    pub fn of(path: &Path) -> Option<Self> {
-        match path.extension()?.to_str()?.to_lowercase().as_str() {
-            "png" => Some(Self::Picture),
-            "j2t" => Some(Self::TileSet),
-            "j2l" => Some(Self::TileLevel),
-            _ => Some(Self::Bytes),
-        }
-    }
-}
-
 /// One file to cook.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Source {
     /// Where it is.
     pub path: PathBuf,
@@ -39,21 +21,29 @@ pub struct Source {
     pub name: String,
     /// What it becomes.
     pub kind: Kind,
+    settings: TargetSettings,
 }
 
 impl Source {
-    /// The file at `path`, named by its place under `folder`. `None` if it is not an asset.
-    pub fn new(folder: &Path, path: &Path) -> Option<Self> {
-        let parts: Vec<_> = path.strip_prefix(folder).ok()?.iter().map(|part| part.to_string_lossy()).collect();
-        Some(Self { path: path.to_owned(), name: asset_name(&parts.join("/")), kind: Kind::of(path)? })
+    /// `None` if the settings leave it out.
+    fn new(path: &Path, name: String, rules: &Rules) -> Result<Option<Self>, String> {
+        let settings = rules.resolve(&name)?;
+        let is_skipped = settings.any().skip;
+        Ok((!is_skipped).then(|| Self { kind: Kind::of(path, settings.any()), path: path.to_owned(), name, settings }))
+    }
+
+    /// What the settings file says about it, for the target of this name.
+    pub fn settings(&self, target: &str) -> &Settings {
+        self.settings.get(target)
     }
 
     /// Its constant's modules, and then its name.
     pub fn constant(&self) -> Vec<String> {
-        let stem = self.name.rsplit_once('.').map_or(&*self.name, |(stem, _)| stem);
+        // A tileset often shares its name with a level, and a text file with anything.
+        let stem =
+            self.name.rsplit_once('.').filter(|_| self.kind != Kind::Bytes).map_or(&*self.name, |(stem, _)| stem);
         let mut path: Vec<_> = stem.split('/').map(identifier).collect();
         if let Some(name) = path.last_mut() {
-            // A level and its tileset often share a name.
             *name =
                 name.to_uppercase().nfc().collect::<String>() + if self.kind == Kind::TileSet { "_TILES" } else { "" };
         }
@@ -63,7 +53,7 @@ impl Source {
 
 /// The one spelling of a name: macOS stores accents apart from their letters, and cards ignore letter case.
 pub fn asset_name(text: &str) -> String {
-    text.to_lowercase().nfc().collect()
+    text.to_lowercase().replace('\\', "/").nfc().collect()
 }
 
 fn identifier(text: &str) -> String {
@@ -77,28 +67,58 @@ fn identifier(text: &str) -> String {
     }
 }
 
+fn name_under(folder: &Path, path: &Path) -> String {
+    asset_name(&path.strip_prefix(folder).unwrap_or(path).to_string_lossy())
+}
+
+/// Reads a text file that a user wrote: UTF-8, or UTF-16 with a byte order mark.
+pub fn read_text(path: &Path) -> std::io::Result<String> {
+    Ok(encoding_rs::UTF_8.decode(&std::fs::read(path)?).0.into_owned())
+}
+
 /// Every asset under `folder`, sorted by name. A missing folder has none.
 pub fn scan(folder: &Path) -> Result<Vec<Source>, String> {
     if !folder.exists() {
         return Ok(Vec::new());
     }
-    let mut sources = Vec::new();
-    let is_shown = |entry: &walkdir::DirEntry| !entry.file_name().to_string_lossy().starts_with('.');
-    for entry in
-        WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown)
-    {
-        let entry = entry.map_err(|error| error.to_string())?;
-        sources.extend(entry.file_type().is_file().then(|| Source::new(folder, entry.path())).flatten());
+    let rules = Rules::read(folder)?.unwrap_or_default();
+    let mut files = Vec::new();
+    let walk = WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name();
+    for entry in walk.into_iter().filter_entry(|entry| !kind::is_litter(entry.path())) {
+        match entry {
+            Ok(entry) if entry.file_type().is_file() => {
+                files.push((name_under(folder, entry.path()), entry.into_path()))
+            }
+            // Emacs marks an open file with a link to nowhere.
+            Err(error) if !error.path().is_some_and(kind::is_litter) => return Err(error.to_string()),
+            _ => {}
+        }
     }
-    sources.sort_by(|a, b| a.name.cmp(&b.name));
-    let mut taken = HashMap::new();
-    for source in &sources {
-        if let Some(other) = taken.insert(source.constant(), &source.path) {
+    files.retain(|(name, _)| name != settings::FILE_NAME);
+    files.sort();
+    rules.check_all_used(files.iter().map(|(name, _)| &**name))?;
+
+    let (mut sources, mut taken) = (Vec::new(), HashMap::new());
+    for (name, path) in files {
+        let Some(source) = Source::new(&path, name, &rules)? else { continue };
+        if let Some(other) = taken.insert(source.constant(), path) {
             let (first, second, constant) = (other.display(), source.path.display(), source.constant().join("::"));
             return Err(format!("{first} and {second} would both be assets::{constant}; rename one of them"));
         }
+        sources.push(source);
     }
     Ok(sources)
+}
+
+/// One file, with what the nearest settings file above it says, even if that leaves it out.
+pub fn scan_file(path: &Path) -> Result<Source, String> {
+    let beside = path.parent().unwrap_or(path);
+    let nearest =
+        beside.ancestors().find_map(|folder| Some(Rules::read(folder).transpose()?.map(|rules| (folder, rules))));
+    let (folder, rules) = nearest.transpose()?.unwrap_or((beside, Rules::default()));
+    let name = name_under(folder, path);
+    let settings = rules.resolve(&name)?;
+    Ok(Source { kind: Kind::of(path, settings.any()), path: path.to_owned(), name, settings })
 }
 
 #[cfg(test)]
@@ -117,10 +137,38 @@ mod tests {
 
     #[test]
     fn ordinary_names_become_constants() {
-        let found = scan_files(&["Big Bad/He\u{301}ros (2).PNG", "1up.png", "a.j2l", "a.j2t", "._a.png", ".git/x.png"]);
-        let expected =
-            [("_1UP", "1up.png"), ("A", "a.j2l"), ("A_TILES", "a.j2t"), ("big_bad::HÉROS_2", "big bad/héros (2).png")];
+        let found = scan_files(&[
+            "Big Bad/He\u{301}ros (2).PNG",
+            "1up.png",
+            "a.j2l",
+            "a.j2t",
+            "._a.png",
+            ".git/x.png",
+            "a.txt",
+        ]);
+        let expected = [
+            ("_1UP", "1up.png"),
+            ("A", "a.j2l"),
+            ("A_TILES", "a.j2t"),
+            ("A_TXT", "a.txt"),
+            ("big_bad::HÉROS_2", "big bad/héros (2).png"),
+        ];
         assert_eq!(found.unwrap(), expected.map(|(constant, name)| (constant.to_owned(), name.to_owned())));
+    }
+
+    #[test]
+    fn editors_litter_is_ignored() {
+        let litter = [
+            ".DS_Store",
+            "sub/Thumbs.db",
+            "Desktop.ini",
+            "hero.XCF",
+            "map.blend1",
+            "a.png~",
+            "__MACOSX/a.png",
+            "#a.txt#",
+        ];
+        assert_eq!(scan_files(&litter), Ok(Vec::new()));
     }
 
     #[test]

@@ -1,4 +1,13 @@
-//! Bitmaps to textures in each GPU's own layout.
+//! Bitmaps to textures in each GPU's own layout, and back.
+
+mod blocks;
+mod choice;
+pub(crate) mod native;
+mod palette;
+
+pub(crate) use choice::Wishes;
+pub use choice::parse_format;
+pub(crate) use palette::Palette;
 
 use crate::Target;
 use crate::bitmap::Bitmap;
@@ -8,56 +17,71 @@ use anyhow::Result;
 use retrohal_backend::TextureLayout;
 use retrohal_core::assets::TextureDescription;
 use retrohal_core::pack::format::Kind;
-use retrohal_hal::texture::{Filter, Format, TextureInfo};
-use retrohal_hal::{Color, Rect};
+use retrohal_hal::texture::{Format, TextureInfo};
+use retrohal_hal::{Rect, Size};
 
-/// Cooks the smallest texture whose channels are all within `tolerance` of the bitmap's.
-pub(crate) fn cook(name: &str, bitmap: &Bitmap, tolerance: u8, target: Target) -> Result<Cooked> {
-    let (info, bytes) = with_layout!(target, L => encode::<L>(bitmap, tolerance));
-    let mut blobs = Blobs::default();
-    let bytes = blobs.add(&bytes);
-    blobs.finish(name, Kind::Texture, &TextureDescription { info, bytes })
+/// No GPU here can store a smaller mipmap level.
+const SMALLEST_LEVEL: u16 = 8;
+
+/// How to store a bitmap. The parts of a split picture share one, so that they match at their seams.
+pub(crate) struct Recipe {
+    target: Target,
+    wishes: Wishes,
+    format: Format,
+    palette_format: Format,
+    palette: Palette,
 }
 
-fn visible(color: Color) -> Color {
-    if color.a == 0 { Color::CLEAR } else { color }
-}
+impl Recipe {
+    /// The smallest that keeps `bitmap` as `wishes` want it.
+    pub fn choose(bitmap: &Bitmap, wishes: Wishes, target: Target) -> Self {
+        let (format, palette_format, palette) = with_layout!(target, L => choice::choose::<L>(bitmap, wishes));
+        Self { target, wishes, format, palette_format, palette }
+    }
 
-fn encode<L: TextureLayout>(bitmap: &Bitmap, tolerance: u8) -> (TextureInfo, Vec<u8>) {
-    let mut colors: Vec<_> = bitmap.pixels.iter().copied().map(visible).collect();
-    colors.sort_unstable();
-    colors.dedup();
-    let error = |format| {
-        let error = |&color: &Color| {
-            let shown = visible(L::unpack(format, L::pack(format, color))).to_array();
-            shown.into_iter().zip(color.to_array()).map(|(a, b)| a.abs_diff(b)).max()
-        };
-        colors.iter().filter_map(error).max().unwrap_or(0)
-    };
-    let describe = |format: Format| {
-        let palette = match format.palette_len() {
-            0 => format,
-            len if len >= colors.len() => L::PALETTE_FORMATS.iter().copied().min_by_key(|&palette| error(palette))?,
-            _ => return None,
+    /// Cooks a bitmap that fits one texture.
+    pub fn cook(&self, name: &str, bitmap: &Bitmap) -> Result<Cooked> {
+        let (info, bytes) = with_layout!(self.target, L => self.encode::<L>(bitmap));
+        let mut blobs = Blobs::default();
+        let bytes = blobs.add(&bytes);
+        blobs.finish(name, Kind::Texture, &TextureDescription { info, bytes })
+    }
+
+    fn encode<L: TextureLayout>(&self, bitmap: &Bitmap) -> (TextureInfo, Vec<u8>) {
+        let Self { format, palette_format, wishes, .. } = *self;
+        let Size { width, height } = bitmap.size;
+        let size = L::padded(
+            format,
+            if wishes.mipmaps { Size::new(width.next_power_of_two(), height.next_power_of_two()) } else { bitmap.size },
+        );
+        let smaller = if wishes.mipmaps {
+            (size.width.min(size.height) / SMALLEST_LEVEL).checked_ilog2().unwrap_or(0)
+        } else {
+            0
         };
         let info =
-            TextureInfo { size: L::padded(format, bitmap.size), format, palette, levels: 1, filter: Filter::Nearest };
-        (!format.is_compressed() && error(palette) <= tolerance).then_some(info)
-    };
-    let info = L::FORMATS.iter().copied().filter_map(describe).min_by_key(L::byte_len).expect("Rgba8 is exact");
+            TextureInfo { size, format, palette: palette_format, levels: 1 + smaller as u8, filter: wishes.filter };
 
-    let mut bytes = vec![0; L::byte_len(&info)];
-    let (format, width) = (info.format, usize::from(info.size.width));
-    for (index, &color) in bitmap.crop(Rect::from(info.size)).pixels.iter().enumerate() {
-        let texel = match format.palette_len() {
-            0 => L::pack(format, color),
-            _ => colors.partition_point(|&other| other < visible(color)) as u32,
-        };
-        L::place(format, width, index % width, index / width).store(format, &mut bytes, texel);
+        let mut bytes = vec![0; L::byte_len(&info)];
+        let mut picture = bitmap.crop(size.into());
+        for level in 0..info.levels {
+            if level > 0 {
+                picture = picture.halved();
+            }
+            let padded = picture.crop(Rect::from(L::level_size(&info, level)));
+            let is_careful = wishes.format.is_some();
+            native::encode::<L>(format, &padded, &self.palette, is_careful, &mut bytes[L::level_bytes(&info, level)]);
+        }
+        native::encode_palette::<L>(palette_format, &self.palette, &mut bytes[L::palette_bytes(&info)]);
+        (info, bytes)
     }
-    let palette = &mut bytes[L::palette_bytes(&info)];
-    for (index, &color) in colors.iter().take(format.palette_len()).enumerate() {
-        L::palette_place(info.palette, index).store(info.palette, palette, L::pack(info.palette, color));
-    }
-    (info, bytes)
+}
+
+/// The pixels that the console shows for one mipmap level of a cooked texture, padding included.
+pub fn decode(info: &TextureInfo, bytes: &[u8], level: u8, target: Target) -> Result<Bitmap> {
+    with_layout!(target, L => {
+        let palette = native::decode_palette::<L>(info.palette, &bytes[L::palette_bytes(info)]);
+        let size = L::level_size(info, level);
+        native::decode::<L>(info.format, size, size, &bytes[L::level_bytes(info, level)], &palette)
+    })
 }

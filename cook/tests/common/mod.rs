@@ -1,6 +1,7 @@
 //! What the cook's tests share.
 #![allow(dead_code)]
 
+use retrohal_cook::bitmap::Bitmap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -37,4 +38,14 @@ pub fn mutated(bytes: &[u8], random: &mut fastrand::Rng) -> Vec<u8> {
         bytes.truncate(random.usize(..bytes.len()));
     }
     bytes
+}
+
+pub fn conformance(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../ci/programs/conformance/assets").join(name)
+}
+
+/// The largest difference in any channel.
+pub fn worst_error(a: &Bitmap, b: &Bitmap) -> u8 {
+    let channels = |bitmap: &Bitmap| bitmap.pixels.iter().flat_map(|pixel| pixel.to_array()).collect::<Vec<_>>();
+    channels(a).into_iter().zip(channels(b)).map(|(a, b)| a.abs_diff(b)).max().unwrap()
 }

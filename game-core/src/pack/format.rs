@@ -68,6 +68,10 @@ pub enum Kind {
     TileSet,
     /// A [`TileLevel`](crate::tiles::TileLevel).
     TileLevel,
+    /// A [`SpriteSheet`](crate::sheet::SpriteSheet).
+    SpriteSheet,
+    /// A [`Font`](crate::text::Font).
+    Font,
     /// [`Bytes`](crate::Bytes).
     Bytes,
 }

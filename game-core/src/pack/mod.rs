@@ -11,17 +11,16 @@ use retrohal_hal::memory::Region;
 use retrohal_hal::storage::File;
 use serde::de::DeserializeOwned;
 
-/// An open pack. Only its index is in memory.
-pub struct Pack<F> {
-    file: F,
+/// A pack's index. Its other bytes stay in its file.
+pub struct Pack {
     /// What it holds.
     pub index: Index,
     data_start: u32,
 }
 
-impl<F: File> Pack<F> {
+impl Pack {
     /// Checks the header and reads the index.
-    pub fn open(mut file: F, target: &str) -> Result<Self> {
+    pub fn open(file: &mut impl File, target: &str) -> Result<Self> {
         let mut bytes = [0; Header::LEN];
         file.read_at(0, &mut bytes)?;
         let header = Header::parse(bytes).ok_or(ErrorKind::DamagedPack)?;
@@ -38,7 +37,7 @@ impl<F: File> Pack<F> {
         if index.target != target {
             return Err(ErrorKind::PackTarget.into());
         }
-        Ok(Self { file, index, data_start: Header::LEN as u32 + header.index_len })
+        Ok(Self { index, data_start: Header::LEN as u32 + header.index_len })
     }
 
     /// The position in the index of the entry with exactly this name.
@@ -47,43 +46,48 @@ impl<F: File> Pack<F> {
     }
 
     /// Reads the description of the entry at this position.
-    pub fn describe<T: DeserializeOwned>(&mut self, entry: usize) -> Result<T> {
+    pub fn describe<T: DeserializeOwned>(&self, file: &mut impl File, entry: usize) -> Result<T> {
         let Entry { description, .. } = self.index.entries[entry];
         if description.len > MAX_DESCRIPTION {
             return Err(ErrorKind::DamagedPack.into());
         }
-        let bytes: Vec<u8> = self.read_vec(entry, description)?;
+        let bytes: Vec<u8> = self.read_vec(file, entry, description)?;
         Ok(postcard::from_bytes(&bytes).map_err(|_| ErrorKind::DamagedPack)?)
     }
 
     /// Reads one of an entry's blobs as an array, in the console's own byte order.
-    pub fn read_vec<T: Pod>(&mut self, entry: usize, blob: Blob) -> Result<Vec<T>> {
+    pub fn read_vec<T: Pod>(&self, file: &mut impl File, entry: usize, blob: Blob) -> Result<Vec<T>> {
         let mut values = zeroed(blob.len as usize / size_of::<T>())?;
-        self.read(entry, blob, bytemuck::cast_slice_mut(&mut values))?;
+        self.read(file, entry, blob, bytemuck::cast_slice_mut(&mut values))?;
         Ok(values)
     }
 
     /// Reads one of an entry's blobs straight into `out`, which must be as long as the blob.
-    pub fn read(&mut self, entry: usize, blob: Blob, out: &mut [u8]) -> Result<()> {
-        let mut at = self.data_start.saturating_add(self.index.entries[entry].offset).saturating_add(blob.offset);
-        if out.len() != blob.len as usize {
-            return Err(ErrorKind::DamagedPack.into());
-        }
-        if blob.stored == blob.len {
-            self.file.read_at(at, out)?;
-            return check(out, blob.crc);
-        }
-        let mut packed = zeroed(lz4_flex::block::get_maximum_output_size(CHUNK.min(out.len())))?;
-        for chunk in out.chunks_mut(CHUNK) {
-            let mut len = [0; 4];
-            self.file.read_at(at, &mut len)?;
-            let block = packed.get_mut(..u32::from_le_bytes(len) as usize).ok_or(ErrorKind::DamagedPack)?;
-            self.file.read_at(at.saturating_add(4), block)?;
-            lz4_flex::block::decompress_into(block, chunk).map_err(|_| ErrorKind::DamagedPack)?;
-            at = at.saturating_add(4 + block.len() as u32);
-        }
-        check(out, blob.crc)
+    pub fn read(&self, file: &mut impl File, entry: usize, blob: Blob, out: &mut [u8]) -> Result<()> {
+        read_blob(file, self.data_start.saturating_add(self.index.entries[entry].offset), blob, out)
     }
+}
+
+/// Reads a blob of the entry that starts at `start` into `out`, which must be as long as the blob.
+pub fn read_blob(file: &mut impl File, start: u32, blob: Blob, out: &mut [u8]) -> Result<()> {
+    let mut at = start.saturating_add(blob.offset);
+    if out.len() != blob.len as usize {
+        return Err(ErrorKind::DamagedPack.into());
+    }
+    if blob.stored == blob.len {
+        file.read_at(at, out)?;
+        return check(out, blob.crc);
+    }
+    let mut packed = zeroed(lz4_flex::block::get_maximum_output_size(CHUNK.min(out.len())))?;
+    for chunk in out.chunks_mut(CHUNK) {
+        let mut len = [0; 4];
+        file.read_at(at, &mut len)?;
+        let block = packed.get_mut(..u32::from_le_bytes(len) as usize).ok_or(ErrorKind::DamagedPack)?;
+        file.read_at(at.saturating_add(4), block)?;
+        lz4_flex::block::decompress_into(block, chunk).map_err(|_| ErrorKind::DamagedPack)?;
+        at = at.saturating_add(4 + block.len() as u32);
+    }
+    check(out, blob.crc)
 }
 
 fn check(bytes: &[u8], crc: u32) -> Result<()> {

@@ -5,10 +5,14 @@ mod layout;
 
 pub use layout::{Align, Lines};
 
-use crate::{Frame, Texture};
+use crate::assets::{Load, Loader};
+use crate::pack::format::Kind;
+use crate::picture::Pieces;
+use crate::{ErrorKind, Frame, Result, Texture};
 use alloc::vec::Vec;
 use core::fmt::{self, Display, Write};
 use retrohal_hal::{IVec2, Platform, Rect, Sprite, Vec2, ivec2};
+use serde::{Deserialize, Serialize};
 
 /// Advances and kerning are kept in this many steps of a pixel, so that rounding does not add up along a line.
 pub const SUBPIXELS: i32 = 16;
@@ -48,6 +52,11 @@ impl Font {
     /// The distance from one line to the next.
     pub fn line_height(&self) -> i32 {
         self.line_height
+    }
+
+    /// Every character that it has, in order. Others are drawn as `?`.
+    pub fn characters(&self) -> impl Iterator<Item = char> {
+        self.glyphs.iter().map(|glyph| glyph.character)
     }
 
     /// The width of the longest line of `text`, and the height of them all.
@@ -106,6 +115,38 @@ impl Font {
         let mut walker = Walker(self, Pen::default(), place);
         _ = write!(walker, "{text}");
         walker.1
+    }
+}
+
+/// What the cook writes about a [`Font`].
+#[derive(Debug, Serialize, Deserialize)]
+pub struct FontDescription {
+    /// Each character, in order, and how far it moves the pen in [`SUBPIXELS`].
+    pub characters: Vec<(char, i32)>,
+    /// Each character's picture, measured from the pen on the top of the line.
+    pub glyphs: Pieces,
+    /// Pairs of positions in `characters`, in order, and what to add between them in [`SUBPIXELS`].
+    pub kerning: Vec<([u16; 2], i16)>,
+    /// The distance from one line to the next.
+    pub line_height: i32,
+}
+
+impl Load for Font {
+    const KIND: Kind = Kind::Font;
+    type Description = FontDescription;
+
+    fn load<P: Platform>(description: FontDescription, loader: &mut Loader<P>) -> Result<Self> {
+        let (sprites, textures) = description.glyphs.load(loader)?;
+        if sprites.len() != description.characters.len() {
+            return Err(ErrorKind::DamagedPack.into());
+        }
+        let glyph = |((character, advance), sprite): (_, Sprite)| Glyph {
+            character,
+            sprite: (sprite.size().area() > 0).then_some(sprite),
+            advance,
+        };
+        let glyphs = description.characters.into_iter().zip(sprites).map(glyph).collect();
+        Ok(Self::new(glyphs, description.kerning, description.line_height, textures))
     }
 }
 

@@ -11,7 +11,7 @@ use alloc::vec::Vec;
 use description::{LevelDescription, Look, TileSetDescription};
 use layer::{Layer, Template};
 use retrohal_hal::video::{Tile, TileCorner};
-use retrohal_hal::{IVec2, Platform, Size, Vec2};
+use retrohal_hal::{IVec2, Platform, Rect, Size, Sprite, Vec2, ivec2};
 
 /// Equal tiles, spread over as many textures as this GPU needs. Levels that name one set share its textures.
 #[derive(Clone, Debug)]
@@ -33,14 +33,27 @@ impl TileSet {
         self.count
     }
 
-    fn template(&self, look: Look) -> Option<Template> {
+    /// One tile as a sprite, anchored at its top-left corner; `None` past the last.
+    pub fn tile(&self, number: u16) -> Option<Sprite> {
+        let (page, [u, v]) = self.locate(number)?;
+        let (corner, size) = (ivec2(u.into(), v.into()) * self.tile_size.as_ivec2(), self.tile_size.as_ivec2());
+        Some(Sprite::new(self.pages[page].id(), Rect::from_corners(corner, corner + size)))
+    }
+
+    /// A tile's page, and its column and row there.
+    fn locate(&self, number: u16) -> Option<(usize, [u8; 2])> {
         let (per_page, columns) = (self.page_size.area(), usize::from(self.page_size.width));
-        let (page, within) = (usize::from(look.tile).checked_div(per_page)?, usize::from(look.tile) % per_page);
-        let (u, v) = ((within % columns) as u8, (within / columns) as u8);
+        let (page, within) = (usize::from(number).checked_div(per_page)?, usize::from(number) % per_page);
+        (number < self.count && page < self.pages.len())
+            .then_some((page, [(within % columns) as u8, (within / columns) as u8]))
+    }
+
+    fn template(&self, look: Look) -> Option<Template> {
+        let (page, [u, v]) = self.locate(look.tile)?;
         let (flip_u, flip_v) = (u8::from(look.flip_x), u8::from(look.flip_y));
         let near = TileCorner { column: 0, row: 0, u: u + flip_u, v: v + flip_v };
         let far = TileCorner { column: 1, row: 1, u: u + 1 - flip_u, v: v + 1 - flip_v };
-        (page < self.pages.len()).then(|| Template::new(Tile { near, far }, page, look.translucent))
+        Some(Template::new(Tile { near, far }, page, look.translucent))
     }
 }
 

@@ -1,6 +1,7 @@
 //! The showcase: fly a robin over a Jazz Jackrabbit 2 level, and gather its stars.
 #![no_std]
 
+use core::f32::consts::TAU;
 use retrohal::math::direction;
 use retrohal::prelude::*;
 
@@ -20,13 +21,14 @@ struct Star {
 
 struct Showcase {
     level: TileLevel,
-    robin: Picture,
+    robin: Animation,
+    font: Font,
     star: Picture,
     stars: [Star; STARS],
     at: Vec2,
     velocity: Vec2,
     faces_left: bool,
-    tick: u16,
+    millis: u32,
 }
 
 impl Game for Showcase {
@@ -40,8 +42,18 @@ impl Game for Showcase {
                 gathered: None,
             }
         });
-        let (robin, star) = (console.load(assets::ROBIN)?, console.load(assets::STAR)?.centred());
-        Ok(Self { level, robin, star, stars, at, velocity: Vec2::ZERO, faces_left: false, tick: 0 })
+        let (robin, star) = (console.load(assets::ROBIN)?.animation("fly")?, console.load(assets::STAR)?.centred());
+        Ok(Self {
+            level,
+            robin,
+            font: console.built_in_font()?,
+            star,
+            stars,
+            at,
+            velocity: Vec2::ZERO,
+            faces_left: false,
+            millis: 0,
+        })
     }
 
     fn update(&mut self, console: &mut Console) {
@@ -49,7 +61,7 @@ impl Game for Showcase {
         self.velocity = (self.velocity + push * THRUST) * GLIDE;
         self.at = (self.at + self.velocity).clamp(Vec2::ZERO, self.level.size().as_vec2());
         self.faces_left = push.x < 0.0 || (self.faces_left && push.x == 0.0);
-        self.tick = self.tick.wrapping_add(1);
+        self.millis = console.millis();
         for star in &mut self.stars {
             let is_near = star.at.distance_squared(self.at) < REACH * REACH;
             star.gathered = star.gathered.map(|ticks| ticks.saturating_add(1)).or(is_near.then_some(0));
@@ -64,9 +76,12 @@ impl Game for Showcase {
         self.level.draw_background(frame, camera);
         frame.set_camera(camera);
         for star in self.stars.iter().filter(|star| star.gathered.is_none()) {
-            frame.sprite(&self.star, star.at + vec2(0.0, 3.0 * direction(f32::from(self.tick) * 0.08 + star.at.x).y));
+            frame.sprite(
+                &self.star,
+                star.at + vec2(0.0, 3.0 * direction((self.millis % 60_000) as f32 * (TAU / 1500.0) + star.at.x).y),
+            );
         }
-        let robin = self.robin.region(Rect::new(i32::from(self.tick / 5 % 4) * 40, 0, 40, 32)).centred();
+        let robin = self.robin.at(self.millis);
         frame.sprite(if self.faces_left { robin.flipped_x() } else { robin }, self.at);
 
         frame.set_blend(Blend::Additive);
@@ -82,6 +97,13 @@ impl Game for Showcase {
         }
         frame.set_blend(Blend::Alpha);
         self.level.draw_foreground(frame, camera);
+
+        frame.set_camera(Vec2::ZERO);
+        let (corner, gathered) =
+            (frame.safe_area().min() + 8, self.stars.iter().filter(|star| star.gathered.is_some()).count());
+        frame.rect(Rect::new(corner.x + 10, corner.y + 3, 62, 16), Color::hex(0x281c38).with_alpha(160));
+        frame.sprite(&self.star, (corner + 10).as_vec2());
+        frame.text(&self.font, format_args!("{gathered:2} / {STARS}"), (corner + ivec2(24, 6)).as_vec2());
     }
 }
 

@@ -1,18 +1,38 @@
 //! Shows one asset, for `view`. Its arguments are the asset's kind, its name, and the camera's x and y.
+//!
+//! The stick or the direction pad scrolls, A plays a sprite sheet's next animation, and Start leaves.
 #![no_std]
 
+extern crate alloc;
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
 use retrohal::prelude::*;
+use retrohal::{Bytes, TileSet};
 
 const SCROLL_SPEED: f32 = 6.0;
+/// As JJ2's editors show a tileset.
+const TILE_COLUMNS: u16 = 10;
+/// Of a file that is not an asset of any other kind.
+const SHOWN_BYTES: usize = 8192;
 
 enum Subject {
     Picture(Picture),
+    Sheet(SpriteSheet),
+    Tiles(TileSet),
     Level(TileLevel),
+    Text(String),
 }
 
 struct Viewer {
     subject: Subject,
+    font: Font,
     camera: Vec2,
+    animations: Vec<(String, Animation)>,
+    /// Which of them is playing, and the millisecond at which it began.
+    playing: Option<(usize, u32)>,
+    millis: u32,
 }
 
 impl Game for Viewer {
@@ -20,25 +40,68 @@ impl Game for Viewer {
         let [kind, name, x, y] = &console.arguments().to_vec()[..] else {
             return Err("start the viewer with `cargo retrohal view FILE`".into());
         };
+        let font = if kind == "Font" { console.load_named(name)? } else { console.built_in_font()? };
         let subject = match kind.as_str() {
-            "Picture" => Subject::Picture(console.load_named(name)?),
+            "Picture" => Subject::Picture(console.load_named::<Picture>(name)?.anchored(IVec2::ZERO)),
+            "SpriteSheet" => Subject::Sheet(console.load_named(name)?),
+            "TileSet" => Subject::Tiles(console.load_named(name)?),
             "TileLevel" => Subject::Level(console.load_named(name)?),
-            _ => return Err("the viewer cannot show this kind of asset".into()),
+            "Font" => {
+                Subject::Text(format!("AVATAR To, The quick brown fox.\n{}", font.characters().collect::<String>()))
+            }
+            _ => {
+                let bytes: Bytes = console.load_named(name)?;
+                Subject::Text(String::from_utf8_lossy(&bytes[..bytes.len().min(SHOWN_BYTES)]).into_owned())
+            }
         };
-        Ok(Self { subject, camera: IVec2::from([x, y].map(|number| number.parse().unwrap_or(0))).as_vec2() })
+        let mut animations = Vec::new();
+        if let Subject::Sheet(sheet) = &subject {
+            animations =
+                sheet.animations().map(|name| Ok((name.into(), sheet.animation(name)?))).collect::<Result<_>>()?;
+        }
+        let camera = IVec2::from([x, y].map(|number| number.parse().unwrap_or(0))).as_vec2();
+        Ok(Self { subject, font, camera, animations, playing: None, millis: 0 })
     }
 
     fn update(&mut self, console: &mut Console) {
+        self.millis = console.millis();
         self.camera += console.pad(0).direction() * SCROLL_SPEED;
+        if console.pad(0).pressed(Buttons::A) {
+            let next = self.playing.map_or(0, |(index, _)| index + 1);
+            self.playing = (next < self.animations.len()).then_some((next, self.millis));
+        }
         if console.pad(0).pressed(Buttons::START) {
             console.quit();
         }
     }
 
     fn draw(&self, frame: &mut Frame) {
-        match &self.subject {
-            Subject::Picture(picture) => frame.sprite(picture, -self.camera),
-            Subject::Level(level) => level.draw(frame, self.camera),
+        frame.set_camera(self.camera);
+        let cell = |number: usize, columns: usize, size: IVec2| {
+            ivec2((number % columns) as i32, (number / columns) as i32) * size
+        };
+        match (&self.subject, self.playing) {
+            (Subject::Picture(picture), _) => frame.sprite(picture, Vec2::ZERO),
+            (Subject::Sheet(_), Some((index, start))) => {
+                let (name, animation) = &self.animations[index];
+                frame.sprite(animation.at(self.millis.wrapping_sub(start)), frame.centre());
+                frame.text(&self.font, name, frame.safe_area().min().as_vec2());
+            }
+            (Subject::Sheet(sheet), None) => {
+                let (bounds, columns) = (sheet.bounds(), (frame.size().x / sheet.bounds().width()).max(1) as usize);
+                for number in 0..sheet.count() {
+                    frame.sprite(sheet.frame(number), (cell(number, columns, bounds.size()) - bounds.min()).as_vec2());
+                }
+            }
+            (Subject::Tiles(set), _) => {
+                for (number, tile) in (0..set.count()).filter_map(|number| set.tile(number)).enumerate() {
+                    frame.sprite(tile, cell(number, TILE_COLUMNS.into(), set.tile_size().as_ivec2()).as_vec2());
+                }
+            }
+            (Subject::Level(level), _) => level.draw(frame, self.camera),
+            (Subject::Text(text), _) => {
+                _ = frame.paragraph(&self.font, text, Rect::from_corners(IVec2::ZERO, frame.size()), Align::Left)
+            }
         }
     }
 }

@@ -1,9 +1,11 @@
 use super::{Targets, parse_targets};
 use crate::compile::{Program, Use};
+use crate::cooking;
 use crate::game::Game;
 use crate::process::write_if_changed;
 use anyhow::Result;
 use retrohal_cook::Target;
+use retrohal_cook::budget::Amount;
 use retrohal_core::launch::Launch;
 use std::path::{Path, PathBuf};
 
@@ -28,7 +30,8 @@ pub fn run(arguments: Arguments) -> Result<()> {
             let symbols = format!("dist/symbols/{}-{}-{target}.elf", game.about.name, game.about.version);
             write_if_changed(Path::new(&symbols), &std::fs::read(&program.path)?)?;
         }
-        eprintln!("{target}: {} ({} KiB)", binary.display(), binary.metadata()?.len().div_ceil(1024));
+        eprintln!("{target}: {}, {}", binary.display(), Amount(binary.metadata()?.len()));
+        cooking::print_budget(&assets, target);
     }
     Ok(())
 }

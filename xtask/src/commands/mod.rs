@@ -2,7 +2,9 @@
 
 pub mod bench;
 pub mod build;
+pub mod cook;
 pub mod doctor;
+pub mod inspect;
 pub mod lint;
 pub mod run;
 pub mod smoke;

@@ -1,12 +1,12 @@
 use super::run::{How, play};
 use crate::game::Game;
 use anyhow::Result;
-use retrohal_cook::Source;
-use std::path::PathBuf;
+use retrohal_cook::{Kind, Source};
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A picture or a level
+    /// A picture, sprite sheet, font, tileset, level or text file
     file: PathBuf,
     /// The pixel to show at the top-left corner
     #[arg(long, value_name = "X,Y", default_value = "0,0", value_parser = parse_position, allow_hyphen_values = true)]
@@ -20,13 +20,23 @@ fn parse_position(text: &str) -> Result<[i32; 2], &'static str> {
     parsed.ok_or("expected two whole numbers, such as 1600,1500")
 }
 
+/// The file to show, and then what it needs.
+pub fn sources(file: &Path) -> Result<Vec<Source>> {
+    let mut sources = retrohal_cook::scan_file(file)?;
+    // A console's own atlas is shown as it is stored.
+    if sources[0].name.ends_with(".t3x") || sources[0].name.ends_with(".tpl") {
+        sources[0].kind = Kind::Picture;
+    }
+    Ok(sources)
+}
+
 /// What the viewer needs to be told, to show the first of `sources`.
 pub fn viewer_arguments(sources: &[Source], [x, y]: [i32; 2]) -> Vec<String> {
     vec![format!("{:?}", sources[0].kind), sources[0].name.clone(), x.to_string(), y.to_string()]
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let sources = retrohal_cook::scan_file(&arguments.file)?;
+    let sources = sources(&arguments.file)?;
     let assets = retrohal_cook::cook(&sources, arguments.how.target)?;
     play(&Game::in_checkout("games/viewer")?, &assets, viewer_arguments(&sources, arguments.at), arguments.how)
 }

@@ -1,8 +1,10 @@
 //! The smoke suite: programs from this checkout, run in each emulator and judged.
 
+mod assets;
 mod audio;
 mod controls;
 mod faults;
+mod gallery;
 mod levels;
 mod n3ds;
 pub mod sheet;
@@ -77,7 +79,7 @@ impl Case {
 
     /// What `view` does.
     fn view(name: &str, file: &Path, at: [i32; 2], expect: Expect) -> Result<Self> {
-        let sources = retrohal_cook::scan_file(file)?;
+        let sources = crate::commands::view::sources(file)?;
         let arguments = crate::commands::view::viewer_arguments(&sources, at);
         Ok(Self { sources: Some(sources), arguments, ..Self::new(name, "games/viewer", expect).frames(2) })
     }
@@ -114,6 +116,8 @@ pub fn cases(workshop: &Workshop) -> Result<Vec<Case>> {
         video::cases(),
         levels::cases(&workshop.fixtures())?,
         faults::cases(),
+        gallery::cases(&workshop.fixtures())?,
+        assets::cases(&workshop.fixtures())?,
         system::cases(),
         audio::cases(),
         controls::cases(),

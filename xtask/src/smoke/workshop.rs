@@ -123,7 +123,7 @@ impl Workshop {
                 offset: 0,
                 description: pack::Blob::default(),
             };
-            assets.push(Cooked { entry, bytes: vec![0; case.padding] });
+            assets.push(Cooked { entry, bytes: vec![0; case.padding], memory: 0, needs: Vec::new() });
         }
         let report = Run { out: &out, card: Some(&out.join("card")), settings: &case.settings }
             .start(program, &assets, launch)?;

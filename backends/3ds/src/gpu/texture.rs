@@ -1,4 +1,4 @@
-use retrohal_backend::layout::{Place, TextureLayout};
+use retrohal_backend::layout::{BlockByte, Place, TextureLayout, block_in_squares};
 use retrohal_backend::texel::{ABSENT, Channels, field};
 use retrohal_hal::texture::Format;
 use retrohal_hal::{Color, Size};
@@ -45,6 +45,15 @@ impl TextureLayout for Layout {
     fn place(format: Format, width: usize, x: usize, y: usize) -> Place {
         let spread = |bits: usize| bits & 1 | (bits & 2) << 1 | (bits & 4) << 2;
         Place::little_endian(format, (y - y % TILE) * width + (x - x % TILE) * TILE + (spread(x) | spread(y) << 1))
+    }
+
+    fn block(width: usize, x: usize, y: usize) -> usize {
+        block_in_squares(width, x, y)
+    }
+
+    /// The colour half is one little-endian number.
+    fn block_byte(format: Format, index: usize) -> BlockByte {
+        BlockByte::Same(if format == Format::Etc1a4 && index < 8 { index } else { index ^ 7 })
     }
 
     #[inline]

@@ -1,4 +1,4 @@
-use retrohal_backend::layout::{Place, TextureLayout};
+use retrohal_backend::layout::{BlockByte, Place, TextureLayout};
 use retrohal_backend::texel::{ABSENT, Channels, field};
 use retrohal_hal::texture::Format;
 use retrohal_hal::{Color, Size};
@@ -40,6 +40,16 @@ impl TextureLayout for Layout {
     fn place(format: Format, width: usize, x: usize, y: usize) -> Place {
         let (across, row) = (BLOCK_BITS / format.bits(), y % BLOCK_ROWS);
         Place::little_endian(format, (y - row) * width + (x - x % across) * BLOCK_ROWS + row * across + x % across)
+    }
+
+    /// Colour comes before opacity, and indices before the ends that they choose between. Blocks are not swizzled.
+    fn block_byte(format: Format, index: usize) -> BlockByte {
+        BlockByte::Same(match (format, index) {
+            (Format::Dxt1, _) => index ^ 4,
+            (_, ..8) => 8 + (index ^ 4),
+            (Format::Dxt3, _) => index - 8,
+            _ => (index + 2) % 8,
+        })
     }
 
     #[inline]

@@ -1,4 +1,4 @@
-use retrohal_backend::layout::{Place, TextureLayout};
+use retrohal_backend::layout::{BlockByte, Place, TextureLayout, block_in_squares};
 use retrohal_backend::texel::{ABSENT, Channels, field};
 use retrohal_hal::texture::Format;
 use retrohal_hal::{Color, Size};
@@ -45,6 +45,7 @@ impl TextureLayout for Layout {
     };
     const PALETTE_FORMATS: &'static [Format] = &[Format::Rgb565, Format::Rgb5a3, Format::La8];
     const BIG_ENDIAN: bool = true;
+    const DXT_WEIGHT: (u16, u16) = (5, 8);
 
     fn padded(format: Format, size: Size) -> Size {
         let (across, down) = tile(format);
@@ -61,6 +62,14 @@ impl TextureLayout for Layout {
         // Such a tile is 16 alpha-red pairs, then 16 green-blue pairs.
         let alpha = tile_start * 4 + within * 2;
         Place { bytes: [alpha + 33, alpha + 32, alpha + 1, alpha], high_nibble: false }
+    }
+
+    fn block(width: usize, x: usize, y: usize) -> usize {
+        block_in_squares(width, x, y)
+    }
+
+    fn block_byte(_: Format, index: usize) -> BlockByte {
+        if index < 4 { BlockByte::Same(index ^ 1) } else { BlockByte::Reversed(index) }
     }
 
     #[inline]

@@ -10,6 +10,7 @@ mod audio;
 mod checks;
 mod controls;
 mod faults;
+mod gallery;
 mod offscreen;
 mod scenes;
 mod screens;
@@ -44,6 +45,8 @@ impl Game for Conformance {
             ["card", state] => Box::new(checks::storage::UnusableCard::check(console, state)),
             ["controls"] => Box::new(controls::Controls::load(console)?),
             ["fault", fault] => Box::new(faults::Fault::load(console, fault)?),
+            ["gallery", ref exhibits @ ..] => Box::new(gallery::Gallery::load(console, exhibits)?),
+            ["sheets"] => Box::new(gallery::Sheets::load(console)?),
             ["offscreen"] => Box::new(offscreen::Offscreen::load(console)?),
             [name @ ("scaled" | "doubled")] => Box::new(screens::Scaled::load(console, name)?),
             ["stereo"] => Box::new(screens::Stereo),

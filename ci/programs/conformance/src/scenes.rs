@@ -136,7 +136,7 @@ impl Scene {
         let mut at = Vec2::ZERO;
         for y in 0..240 {
             for x in 0..400 {
-                frame.sprite(&dots[(x / 5 + y / 3 * 7) % 256], at);
+                frame.sprite(dots[(x / 5 + y / 3 * 7) % 256], at);
                 at.x += 1.0;
             }
             at = vec2(0.0, at.y + 1.0);

@@ -107,7 +107,13 @@ pub fn from_elf(data: &[u8]) -> Result<Vec<u8>> {
 
     let mut module = data[..size_of::<elf::Ident>()].to_vec();
     module.halves(&[MODULE_TYPE, elf::EM_MIPS.0]);
-    module.words(&[elf::EV_CURRENT.0.into(), file.e_entry(Le), FILE_HEADER_BYTES.into(), headers_at, file.e_flags(Le).0]);
+    module.words(&[
+        elf::EV_CURRENT.0.into(),
+        file.e_entry(Le),
+        FILE_HEADER_BYTES.into(),
+        headers_at,
+        file.e_flags(Le).0,
+    ]);
     module.halves(&[FILE_HEADER_BYTES, PROGRAM_HEADER_BYTES, 1, SECTION_HEADER_BYTES, count, count - 1]);
     // Where a physical address would be, a module has the file offset of its description.
     let info_at = IMAGE_AT + span(".rodata.sceModuleInfo")?.start;

@@ -1,0 +1,63 @@
+use crate::Settings;
+use std::io::Read;
+use std::path::Path;
+
+/// What a file becomes. Each is named as the type that loads it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    /// One picture.
+    Picture,
+    /// Frames, and perhaps animations.
+    SpriteSheet,
+    /// A TrueType or OpenType font.
+    Font,
+    /// A Jazz Jackrabbit 2 tileset.
+    TileSet,
+    /// A Jazz Jackrabbit 2 level.
+    TileLevel,
+    /// Any other file, kept as it is.
+    Bytes,
+}
+
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+impl Kind {
+    pub(crate) fn of(path: &Path, settings: &Settings) -> Self {
+        let start = || {
+            let mut bytes = [0; 8];
+            _ = std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut bytes));
+            bytes
+        };
+        let has_frames = match &*extension(path) {
+            _ if settings.raw => return Self::Bytes,
+            "png" | "jpg" | "jpeg" | "bmp" | "tga" | "gim" => false,
+            // These two start with their number of pictures.
+            "t3x" => !matches!(start(), [0 | 1, 0, ..]),
+            "tpl" => !matches!(start(), [.., 0, 0, 0, 0 | 1]),
+            "ase" | "aseprite" => true,
+            "ttf" | "otf" => return Self::Font,
+            "j2t" => return Self::TileSet,
+            "j2l" => return Self::TileLevel,
+            _ => return Self::Bytes,
+        };
+        if has_frames || settings.frame.is_some() { Self::SpriteSheet } else { Self::Picture }
+    }
+}
+
+/// Whether this is what an operating system or an editor leaves beside the files that it works on.
+pub(crate) fn is_litter(path: &Path) -> bool {
+    const NAMES: [&str; 6] = ["thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "icon\r", "$recycle.bin"];
+    const EXTENSIONS: [&str; 19] = [
+        "xcf", "psd", "psb", "kra", "ora", "pdn", "clip", "ai", "afdesign", "afphoto", "blend", "aup3", "t3s", "scf",
+        "bak", "tmp", "swp", "orig", "pack",
+    ];
+    let (name, extension) = (path.file_name().unwrap_or_default().to_string_lossy().to_lowercase(), extension(path));
+    name.starts_with('.')
+        || name.starts_with("~$")
+        || name.ends_with(['~', '#'])
+        || NAMES.contains(&&*name)
+        || EXTENSIONS.contains(&&*extension)
+        || extension.strip_prefix("blend").is_some_and(|backup| backup.parse::<u8>().is_ok())
+}
