@@ -39,7 +39,7 @@ fn corpus_tpls_are_as_near_to_their_sources_as_their_encoder_left_them() {
     for (name, source, worst) in [("mud.tpl", "Mud.bmp", 82), ("sky.tpl", "Sky.bmp", 32)] {
         let [picture, source] = [name, source].map(|name| import::open(&folder.join(name)).unwrap().picture);
         assert_eq!(picture.size, source.size);
-        assert!(worst_error(&picture, &source).abs_diff(worst) <= 4, "{name}: {}", worst_error(&picture, &source));
+        assert!(worst_error(&picture, &source).abs_diff(worst) <= 1, "{name}: {}", worst_error(&picture, &source));
     }
 }
 

@@ -9,6 +9,9 @@ use texpresso::{Algorithm, Params};
 
 const DXT_COLOR: Channels = Channels::Rgba([field(11, 5), field(5, 6), field(0, 5), ABSENT]);
 
+/// How the standard, and every encoder, mixes the ends of a `Dxt1` block.
+pub const THIRDS: (u16, u16) = (2, 3);
+
 pub fn block_len(format: Format) -> usize {
     2 * format.bits()
 }
@@ -50,24 +53,24 @@ pub fn compress(format: Format, bitmap: &Bitmap, is_careful: bool) -> Vec<u8> {
     (0..).zip(colors.chunks(8)).flat_map(with_alpha).collect()
 }
 
-pub fn decompress<L: TextureLayout>(format: Format, size: Size, bytes: &[u8]) -> Bitmap {
+/// `weight` is a [`TextureLayout::DXT_WEIGHT`].
+pub fn decompress(format: Format, size: Size, bytes: &[u8], weight: (u16, u16)) -> Bitmap {
     let blocks: Vec<_> =
-        bytes.chunks_exact(block_len(format)).map(|block| decompress_block::<L>(format, block)).collect();
+        bytes.chunks_exact(block_len(format)).map(|block| decompress_block(format, block, weight)).collect();
     Bitmap::from_fn(size, |x, y| blocks[y / 4 * usize::from(size.width / 4) + x / 4][y % 4 * 4 + x % 4])
 }
 
 /// What the GPU would show for `bitmap`.
 pub fn round_trip<L: TextureLayout>(format: Format, bitmap: &Bitmap) -> Vec<Color> {
-    decompress::<L>(format, bitmap.size, &compress(format, bitmap, false)).pixels
+    decompress(format, bitmap.size, &compress(format, bitmap, false), L::DXT_WEIGHT).pixels
 }
 
-fn decompress_block<L: TextureLayout>(format: Format, block: &[u8]) -> [Color; 16] {
+fn decompress_block(format: Format, block: &[u8], (share, whole): (u16, u16)) -> [Color; 16] {
     if let Some(dxt) = dxt(format) {
         let mut pixels = dxt.decompress_block(block).map(Color::from);
         let ends = [0, 2].map(|at| u16::from_le_bytes([block[at], block[at + 1]]));
         // A GPU may mix the ends in other shares than the standard's thirds.
-        let (share, whole) = L::DXT_WEIGHT;
-        if whole != 3 && ends[0] > ends[1] {
+        if (share, whole) != THIRDS && ends[0] > ends[1] {
             let ends = ends.map(|end| DXT_COLOR.unpack(end.into()).to_array().map(u16::from));
             for (index, pixel) in pixels.iter_mut().enumerate() {
                 if let Some(near) = usize::from(block[4 + index / 4] >> (index % 4 * 2) & 3).checked_sub(2) {

@@ -82,6 +82,10 @@ pub fn decode(info: &TextureInfo, bytes: &[u8], level: u8, target: Target) -> Re
     with_layout!(target, L => {
         let palette = native::decode_palette::<L>(info.palette, &bytes[L::palette_bytes(info)]);
         let size = L::level_size(info, level);
-        native::decode::<L>(info.format, size, size, &bytes[L::level_bytes(info, level)], &palette)
+        let texels = &bytes[L::level_bytes(info, level)];
+        if info.format.is_compressed() {
+            return Ok(native::decode_blocks::<L>(info.format, size, texels, L::DXT_WEIGHT));
+        }
+        native::decode::<L>(info.format, size, size, texels, &palette)
     })
 }

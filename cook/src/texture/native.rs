@@ -54,9 +54,7 @@ pub fn decode<L: TextureLayout>(
     let len = (padded.area() * format.bits()).div_ceil(8);
     ensure!(bytes.len() >= len, CUT_OFF);
     if format.is_compressed() {
-        let mut standard = vec![0; len];
-        for_each_block_byte::<L>(format, padded, |native, to, change| standard[to] = change(bytes[native]));
-        return Ok(blocks::decompress::<L>(format, padded, &standard).crop(size.into()));
+        return Ok(decode_blocks::<L>(format, padded, &bytes[..len], blocks::THIRDS).crop(size.into()));
     }
     let mut is_in_palette = true;
     let bitmap = Bitmap::from_fn(size, |x, y| {
@@ -69,6 +67,13 @@ pub fn decode<L: TextureLayout>(
     });
     ensure!(is_in_palette, "it uses colours that its palette of {} lacks; export it again", palette.len());
     Ok(bitmap)
+}
+
+/// A whole compressed level, with its blocks' ends mixed by `weight`.
+pub fn decode_blocks<L: TextureLayout>(format: Format, size: Size, bytes: &[u8], weight: (u16, u16)) -> Bitmap {
+    let mut standard = vec![0; bytes.len()];
+    for_each_block_byte::<L>(format, size, |native, to, change| standard[to] = change(bytes[native]));
+    blocks::decompress(format, size, &standard, weight)
 }
 
 /// Calls `visit` with each byte's offset in the GPU's layout, its offset in standard rows of blocks, and the

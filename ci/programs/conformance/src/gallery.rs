@@ -45,13 +45,9 @@ pub struct Sheets {
 
 impl Sheets {
     pub fn load(console: &mut Console) -> Result<Self> {
-        let sheets = [console.load(assets::GRID)?, console.load_named("Spinner")?];
+        let sheets: [SpriteSheet; 2] = [console.load(assets::GRID)?, console.load_named("Spinner")?];
         assert_eq!(console.names::<SpriteSheet>()?, ["grid.png", "spinner.aseprite"]);
-        assert_eq!(
-            sheets[0].frame(0).texture(),
-            console.load(assets::SWATCH)?.sprite().texture(),
-            "small pictures share an atlas"
-        );
+        assert_eq!(sheets[0].frame(0).texture(), sheets[1].frame(0).texture(), "small pictures share an atlas");
         let animations = sheets
             .iter()
             .flat_map(|sheet| sheet.animations().map(|name| sheet.animation(name)))
