@@ -2,6 +2,9 @@
 
 use addr2line::Loader;
 use anyhow::{Result, anyhow};
+use object::LittleEndian;
+use object::elf::{FileHeader32, SHT_NULL, SHT_REL, SectionHeader32};
+use object::read::elf::FileHeader;
 use std::path::Path;
 
 /// The lines of `report`, with each line of addresses replaced by a line for each function at them.
@@ -15,7 +18,7 @@ pub fn annotate(report: &str, elf: &Path) -> Result<Vec<String>> {
         };
         let loader = match &mut loader {
             Some(loader) => loader,
-            None => loader.insert(Loader::new(elf).map_err(|error| anyhow!("{}: {error}", elf.display()))?),
+            None => loader.insert(load(elf).map_err(|error| anyhow!("{}: {error}", elf.display()))?),
         };
         for address in addresses {
             // A return address is just past its call, which may be the function's last instruction.
@@ -26,6 +29,24 @@ pub fn annotate(report: &str, elf: &Path) -> Result<Vec<String>> {
         }
     }
     Ok(lines)
+}
+
+/// Some consoles' programs keep their relocations. The loader would apply them a second time, so it gets a copy
+/// in which they are hidden.
+fn load(elf: &Path) -> Result<Loader, Box<dyn std::error::Error>> {
+    let mut bytes = std::fs::read(elf)?;
+    let Ok(file) = FileHeader32::<LittleEndian>::parse(&*bytes).copied() else { return Loader::new(elf) };
+    let Ok(endian) = file.endian() else { return Loader::new(elf) };
+    let table = bytes.get_mut(file.e_shoff(endian) as usize..).unwrap_or_default();
+    let sections = object::pod::slice_from_bytes_mut::<SectionHeader32<_>>(table, file.e_shnum(endian).into());
+    for section in sections.map_err(|()| "its section table is cut off")?.0 {
+        if section.sh_type.get(endian) == SHT_REL {
+            section.sh_type.set(endian, SHT_NULL);
+        }
+    }
+    let copy = tempfile::NamedTempFile::new()?;
+    std::fs::write(&copy, bytes)?;
+    Loader::new(copy.path())
 }
 
 fn address(word: &str) -> Option<u64> {
