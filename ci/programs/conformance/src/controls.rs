@@ -2,8 +2,8 @@
 //! to see the result through the HAL.
 //!
 //! A line is `CONTROL => EXPECTATION; ...`. The control is in the runner's own words, or `-` for none, or
-//! `rumble PLAYER 0|1`. An expectation is `event NAME`, or `pad PLAYER` and then one of `buttons A+B|none`,
-//! `stick INDEX X Y`, `pointer X Y down|up`, `pointer none`, `acceleration X Y Z` and `device NAME|none`.
+//! `rumble PLAYER 0|1`. An expectation is `event NAME`, `pack readable`, or `pad PLAYER` and then one of
+//! `buttons A+B|none`, `stick INDEX X Y`, `pointer X Y down|up`, `pointer none`, `acceleration X Y Z` and `device NAME|none`.
 
 use crate::Part;
 use alloc::collections::VecDeque;
@@ -31,7 +31,7 @@ pub struct Controls {
 impl Controls {
     pub fn load(console: &mut Console) -> Result<Self> {
         console.set_dead_zone(0.0);
-        let table: Bytes = console.load_named(&format!("controls/{}.txt", <Platform as hal::Platform>::NAME))?;
+        let table = table(console)?;
         let mut steps = VecDeque::new();
         for line in
             table.text()?.lines().filter_map(|line| line.split('#').next()).filter(|line| !line.trim().is_empty())
@@ -71,10 +71,13 @@ impl Controls {
         }
     }
 
-    fn is_met(&mut self, console: &Console, expectation: &str) -> bool {
+    fn is_met(&mut self, console: &mut Console, expectation: &str) -> bool {
         let words = words(expectation);
         if let ["event", name] = words[..] {
             return self.events.pop_front_if(|event| format!("{event:?}") == name).is_some();
+        }
+        if words == ["pack", "readable"] {
+            return table(console).is_ok();
         }
         let pad = console.pad(number(words[1]) as usize);
         match words[2..] {
@@ -126,6 +129,10 @@ impl Part for Controls {
             self.advance(console);
         }
     }
+}
+
+fn table(console: &mut Console) -> Result<Bytes> {
+    console.load_named(&format!("controls/{}.txt", <Platform as hal::Platform>::NAME))
 }
 
 fn words(text: &str) -> Vec<&str> {
