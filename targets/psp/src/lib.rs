@@ -1,4 +1,4 @@
-//! Wires the PSP back end into a program. Rust's own `mipsel-sony-psp` target has the linker script.
+//! Wires the PSP back end into a program.
 #![no_std]
 #![cfg(target_os = "psp")]
 

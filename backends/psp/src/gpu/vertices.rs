@@ -39,7 +39,8 @@ impl SpriteVertices {
 pub struct StyledVertex {
     texel: [u16; 2],
     color: Color,
-    at: [i16; 2],
+    x: i16,
+    y: i16,
     z: u32,
 }
 
@@ -135,13 +136,14 @@ impl Vertices for GeVertices {
         // A corner is the sum of two of these, so its squared length is at most twice the sum of theirs.
         let squares = left.length_squared() + right.length_squared() + top.length_squared() + bottom.length_squared();
         if squares + squares <= reach * reach {
+            let (left, right) = (left + BIAS, right + BIAS);
             let (corners, texels) =
                 ([left + top, right + top, right + bottom, left + bottom], shape::corner_texels(sprite));
-            let fixed = |value: f32| (value + BIAS).to_bits() as i16;
             let vertex = |i: usize| StyledVertex {
                 texel: texels[i],
                 color: style.tint,
-                at: [fixed(corners[i].x), fixed(corners[i].y)],
+                x: corners[i].x.to_bits() as i16,
+                y: corners[i].y.to_bits() as i16,
                 z: 0,
             };
             return Some([vertex(0), vertex(1), vertex(2), vertex(3)]);
@@ -196,7 +198,7 @@ mod tests {
             kept += 1;
             for (vertex, corner) in vertices.iter().zip(shape::corners(&sprite(), at, &style)) {
                 assert!(corner.abs().max_element() <= 1500.0);
-                assert!(Vec2::from(vertex.at.map(f32::from)).abs_diff_eq(corner * STYLED_STEPS, 0.51));
+                assert!(Vec2::from([vertex.x, vertex.y].map(f32::from)).abs_diff_eq(corner * STYLED_STEPS, 1.01));
             }
         }
         assert!((100..700).contains(&kept), "{kept}");

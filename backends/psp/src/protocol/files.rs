@@ -34,7 +34,10 @@ impl Path {
         if name.trim_matches('.').is_empty() || !name.bytes().all(is_allowed) {
             return Err(Error::BadName);
         }
-        Self::of(&[self.through_last_slash(), name.as_bytes()])
+        // A card ignores case, but PPSSPP on a host that does not fails to delete a file that is spelled otherwise.
+        let (folder, mut path) = (self.through_last_slash(), Self::of(&[self.through_last_slash(), name.as_bytes()])?);
+        path.0[folder.len()..].make_ascii_lowercase();
+        Ok(path)
     }
 
     /// Its device: `ms0` is the Memory Stick and `ef0` the PSP Go's own storage.
@@ -104,7 +107,7 @@ mod tests {
     #[test]
     fn files_lie_beside_the_executable_on_whatever_device_it_is() {
         let executable = Path::executable(b"ef0:/PSP/GAME/\x83Q/EBOOT.PBP\0--other/argument\0").unwrap();
-        assert_eq!(executable.sibling("a.sav").unwrap().0, b"ef0:/PSP/GAME/\x83Q/a.sav\0");
+        assert_eq!(executable.sibling("A.sav").unwrap().0, b"ef0:/PSP/GAME/\x83Q/a.sav\0");
         assert_eq!(executable.folder().unwrap().0, b"ef0:/PSP/GAME/\x83Q/\0");
         assert_eq!(executable.device().unwrap().0, b"ef0:\0");
         assert!(!executable.is_on_memory_stick());

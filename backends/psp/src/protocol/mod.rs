@@ -5,3 +5,4 @@ pub mod files;
 pub mod pacing;
 pub mod pad;
 pub mod power;
+pub mod unwind;

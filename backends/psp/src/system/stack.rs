@@ -4,7 +4,8 @@
 //! under it that the watch thread checks. Below the spare half lies the heap's far end, which a report does not need.
 
 use super::threads::{self, GAME, Thread};
-use core::ops::Range;
+use crate::protocol::unwind::Walker;
+use core::arch::asm;
 use core::ptr;
 use core::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
@@ -18,7 +19,7 @@ const MARK_SPACING: usize = 23 * 4;
 static LIMIT: AtomicUsize = AtomicUsize::new(0);
 
 unsafe extern "C" {
-    /// The tool defines these when it links. The code is linked at address zero.
+    /// From the target crate's linker script.
     safe static __text_start: u8;
     safe static __text_end: u8;
 }
@@ -41,45 +42,19 @@ pub fn has_overflowed() -> bool {
     limit != 0 && marks(limit).any(|mark| unsafe { mark.read_volatile() } != MARK)
 }
 
-/// Calls `found` with each word of the stack that points just past a call, as an address in the linked program.
-/// After an overflow the stack is the game's, from its limit up.
-#[inline(always)]
+/// Calls `found` with return addresses, as they are in the linked program. After an overflow they are the game's,
+/// from its limit up.
 pub fn return_addresses(found: &mut dyn FnMut(u32)) {
-    let stack = match Thread::current() {
-        _ if has_overflowed() => LIMIT.load(SeqCst)..GAME.stack_top(),
-        Some(thread) => threads::stack_pointer()..thread.stack_top(),
+    let pc: u32;
+    // SAFETY: this only finds its own address.
+    unsafe { asm!("la $2, 1f", "1:", out("$2") pc, options(nomem, nostack)) };
+    let (pc, stack) = match Thread::current() {
+        _ if has_overflowed() => (None, LIMIT.load(SeqCst)..GAME.stack_top()),
+        Some(thread) => (Some(pc), threads::stack_pointer()..thread.stack_top()),
         None => return,
     };
-    let code = (&raw const __text_start).addr()..(&raw const __text_end).addr();
-    for slot in stack.step_by(4) {
-        // SAFETY: stacks are aligned, and are never freed.
-        let address = unsafe { read(slot) } as usize;
-        if follows_call(address, &code) {
-            found((address - code.start) as u32);
-        }
-    }
-}
-
-fn follows_call(address: usize, code: &Range<usize>) -> bool {
-    const JAL: u32 = 3;
-    /// `jalr $ra` with its register masked out.
-    const JALR: (u32, u32) = (0xfc1f_ffff, 0x0000_f809);
-    /// PPSSPP writes this unassigned opcode over the first instruction of each block that it has run.
-    const HIDDEN: u32 = 0x1a;
-    // A call returns past its delay slot.
-    let call = address.wrapping_sub(8);
-    if !call.is_multiple_of(4) || !code.contains(&call) {
-        return false;
-    }
-    // SAFETY: it is an aligned address in the program's code.
-    let instruction = unsafe { read(call) };
-    matches!(instruction >> 26, JAL | HIDDEN) || instruction & JALR.0 == JALR.1
-}
-
-/// # Safety
-///
-/// `address` is aligned and readable.
-unsafe fn read(address: usize) -> u32 {
-    // SAFETY: the caller vouches for it.
-    unsafe { ptr::with_exposed_provenance::<u32>(address).read_volatile() }
+    let (start, end) = ((&raw const __text_start).addr() as u32, (&raw const __text_end).addr() as u32);
+    // SAFETY: the walker reads only aligned words of the code and of this stack, and neither is ever freed.
+    let read = |address: u32| unsafe { ptr::with_exposed_provenance::<u32>(address as usize).read_volatile() };
+    Walker { code: start..end, read }.walk(pc, stack.start as u32..stack.end as u32, |address| found(address - start));
 }

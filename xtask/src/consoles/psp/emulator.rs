@@ -9,10 +9,11 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::process::Command;
 
-const SCRIPTS: [(&str, &str); 5] = [
+const SCRIPTS: [(&str, &str); 6] = [
     ("card.mjs", include_str!("runner/card.mjs")),
     ("controls.mjs", include_str!("runner/controls.mjs")),
     ("core.mjs", include_str!("runner/core.mjs")),
+    ("machine.mjs", include_str!("runner/machine.mjs")),
     ("run.mjs", include_str!("runner/run.mjs")),
     ("sound.mjs", include_str!("runner/sound.mjs")),
 ];

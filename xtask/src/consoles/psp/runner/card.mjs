@@ -5,9 +5,8 @@ import path from "node:path";
 /** @typedef {import("./core.mjs").Files} Files */
 
 export const CARD = "/ms0";
-/** Emscripten's numbers for these errors. */
-const ERRNO = { noAccess: 2, noDevice: 43, noSpace: 51 };
-const WRITE_FLAGS = 3;
+/** Emscripten's number for ENODEV. */
+const NO_DEVICE = 43;
 
 /**
  * @param {Files} files
@@ -64,6 +63,9 @@ export function copyOut(files, to, copiedIn) {
   visit("");
 }
 
+/** @param {unknown} file */
+const isOnCard = (file) => typeof file === "string" && file.startsWith(`${CARD}/`);
+
 /**
  * Makes the card fail as the settings ask, underneath PPSSPP. The EBOOT stays readable, or nothing would boot.
  * Returns a function that mends it.
@@ -72,25 +74,28 @@ export function copyOut(files, to, copiedIn) {
  * @param {string} binary
  */
 export function spoil(files, settings, binary) {
-  const { open, write, unlink } = files;
-  const [isMissing, isLocked, isFull] = ["no-card", "locked-card", "full-card"].map((name) => settings.includes(name));
-  /** @type {(file: unknown, isRefused: boolean, errno: number) => void} */
-  const refuse = (file, isRefused, errno) => {
-    const isOnCard = typeof file === "string" && file.startsWith(`${CARD}/`) && file !== binary;
-    if (isRefused && isOnCard) throw new files.ErrnoError(errno);
+  const { open, write } = files;
+  if (settings.includes("no-card")) {
+    files.open = (file, flags, mode) => {
+      if (isOnCard(file) && file !== binary) throw new files.ErrnoError(NO_DEVICE);
+      return open(file, flags, mode);
+    };
+  }
+  if (settings.includes("full-card")) {
+    files.write = (stream, ...rest) => (isOnCard(stream.path) ? 0 : write(stream, ...rest));
+  }
+  return () => void Object.assign(files, { open, write });
+}
+
+/**
+ * Makes every file that is open on the card unreadable, as sleep does.
+ * @param {Files} files
+ */
+export function dropOpenFiles(files) {
+  const read = () => {
+    throw new files.ErrnoError(NO_DEVICE);
   };
-  files.open = (file, flags, mode) => {
-    refuse(file, isMissing, ERRNO.noDevice);
-    refuse(file, isLocked && (flags & WRITE_FLAGS) !== 0, ERRNO.noAccess);
-    return open(file, flags, mode);
-  };
-  files.write = (stream, ...rest) => {
-    refuse(stream.path, isFull, ERRNO.noSpace);
-    return write(stream, ...rest);
-  };
-  files.unlink = (file) => {
-    refuse(file, isMissing || isLocked, ERRNO.noAccess);
-    unlink(file);
-  };
-  return () => void Object.assign(files, { open, write, unlink });
+  for (const stream of files.streams) {
+    if (stream && isOnCard(stream.path)) stream.stream_ops = { ...stream.stream_ops, read };
+  }
 }

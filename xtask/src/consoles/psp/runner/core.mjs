@@ -16,7 +16,7 @@ import threads from "node:worker_threads";
  * @property {(file: string) => {exists: boolean}} analyzePath
  * @property {(file: string, flags: number, mode?: number) => unknown} open
  * @property {(stream: {path: string}, ...rest: unknown[]) => number} write
- * @property {(file: string) => void} unlink
+ * @property {({path: string, stream_ops: object} | null)[]} streams
  * @property {new (errno: number) => Error} ErrnoError
  */
 
@@ -145,5 +145,5 @@ if (threads.parentPort) {
     WorkerGlobalScope: class {},
     postMessage: (/** @type {Message} */ message) => parent.postMessage(message),
   });
-  parent.on("message", (data) => Reflect.get(globalThis, "onmessage")({ data }));
+  parent.on("message", (data) => globalThis.onmessage?.call(globalThis.self, new MessageEvent("message", { data })));
 }

@@ -8,6 +8,7 @@ import { setImmediate as nextTick, setTimeout as sleep } from "node:timers/promi
 import { CARD, copyIn, copyOut, inside, put, spoil } from "./card.mjs";
 import { inject } from "./controls.mjs";
 import { load } from "./core.mjs";
+import { spinDetector } from "./machine.mjs";
 import { soundDevice } from "./sound.mjs";
 
 /**
@@ -89,7 +90,7 @@ function hear(line) {
 const sound = [];
 const setupCoreSettingFile = (/** @type {string} */ file) => put(core.FS, file, ini(CORE_OPTIONS));
 const settings = { print: hear, printErr: hear, callbacks: { setupCoreSettingFile } };
-const { core, step } = await load(job.core, settings, (memory) => soundDevice(memory, sound));
+const { core, memory, step } = await load(job.core, settings, (memory) => soundDevice(memory, sound));
 
 copyIn(core.FS, path.join(job.core, "assets"), "/system/PPSSPP");
 const copiedIn = copyIn(core.FS, job.card, CARD);
@@ -104,15 +105,16 @@ while (!state.hasBooted && !state.isOver) {
   step();
   await sleep(1);
 }
+const isSpinning = spinDetector(memory);
 for (let refresh = 1; !state.isOver; refresh++) {
   try {
-    for (const control of state.injections.splice(0)) inject(core, control);
+    for (const control of state.injections.splice(0)) inject(core, memory, control);
   } catch (error) {
     fail("failed", String(error));
   }
   step();
   await nextTick();
-  if (refresh >= job.refreshLimit) fail("hang");
+  if (refresh >= job.refreshLimit || isSpinning()) fail("hang");
 }
 fs.writeFileSync(job.sound, Buffer.concat(sound));
 mend();
