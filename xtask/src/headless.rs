@@ -69,6 +69,10 @@ impl GuestLog {
         }
     }
 
+    pub fn into_lines(self) -> Vec<String> {
+        self.lines
+    }
+
     pub fn is_finished(&self) -> bool {
         self.lines.last().is_some_and(|line| line == launch::DONE || line == launch::CRASH)
     }

@@ -1,4 +1,5 @@
 use super::{Targets, parse_targets};
+use crate::consoles::psp_peer;
 use crate::pictures::{self, Tolerance};
 use crate::smoke::{Case, Expect, Workshop};
 use anyhow::{Context, Result, bail, ensure};
@@ -10,6 +11,7 @@ use std::path::Path;
 /// The benchmark program's scenes. Each ends on a picture that shows all the work that it timed.
 const SCENES: [(&str, Tolerance); 3] =
     [("sprite_plain", pictures::EXACT), ("sprite_full", pictures::DENSE_EDGES), ("tile", pictures::NEAR)];
+const OUT: &str = "target/bench";
 const FRAMES: u32 = 80;
 /// Counts repeat exactly, so this much over the budget is a real regression.
 const SLACK: f64 = 1.05;
@@ -42,17 +44,21 @@ struct Figure {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let mut workshop = Workshop::new(Path::new("target/bench"), arguments.bless)?;
+    let mut workshop = Workshop::new(Path::new(OUT), arguments.bless)?;
     let mut figures = Vec::new();
     for target in arguments.target.0 {
         for (scene, tolerance) in SCENES.into_iter().filter(|(scene, _)| scene.contains(&arguments.only)) {
             let expect = Expect::Golden { name: format!("bench-{scene}"), tolerance };
             let case = Case::new(scene, "ci/programs/bench", expect).arguments([scene]).frames(FRAMES);
-            let result = workshop.run(&case, target);
+            let mut result = workshop.run(&case, target);
             if let Some(failure) = result.failure {
                 bail!("{scene} on {target}: {failure}");
             }
             eprintln!("{target}: ran {scene} in {}", result.emulator);
+            if target == Target::Psp && scene == psp_peer::SCENE {
+                let out = Path::new(OUT).join(target.name());
+                result.log.extend(psp_peer::run(&out.join(scene).join("frame.png"), &out.join("scegu"))?);
+            }
             for line in result.log.iter().filter_map(|line| line.strip_prefix("figure ")) {
                 let [name, unit, value] = line.split(' ').collect::<Vec<_>>()[..] else { bail!("bad figure: {line}") };
                 let unit = if target == Target::Desktop && unit == "cycles" { "ns" } else { unit };

@@ -5,6 +5,8 @@ mod n3ds;
 mod psp;
 mod wii;
 
+pub use psp::peer as psp_peer;
+
 use crate::compile::Cross;
 use crate::game::About;
 use crate::headless::{GuestLog, Outcome, Session};

@@ -1,5 +1,6 @@
 mod emulator;
 mod pbp;
+pub mod peer;
 mod ppsspp;
 mod prx;
 
@@ -14,6 +15,8 @@ use std::process::Command;
 
 pub const CONSOLE: &dyn Console = &Psp;
 
+const TRIPLE: &str = "mipsel-sony-psp";
+
 struct Psp;
 
 fn player() -> Result<PathBuf> {
@@ -27,12 +30,9 @@ impl Console for Psp {
     }
 
     fn cross(&self) -> Option<Cross> {
-        // Rust's own linker script does not name the bounds of the code, which backtraces need.
-        let rustflags = &[
-            "-Clink-arg=--defsym=__text_start=ADDR(.text)",
-            "-Clink-arg=--defsym=__text_end=ADDR(.text)+SIZEOF(.text)",
-        ];
-        Some(Cross { triple: "mipsel-sony-psp", spec: None, rustflags })
+        // Without unwind tables a function that never returns drops its return address, and a backtrace its caller.
+        let rustflags = &["-Clink-arg=-Tretrohal-psp.ld", "-Cforce-unwind-tables=yes"];
+        Some(Cross { triple: TRIPLE, spec: None, rustflags })
     }
 
     fn game_folder(&self, name: &str) -> PathBuf {
@@ -46,7 +46,8 @@ impl Console for Psp {
     }
 
     fn settings(&self) -> &'static [&'static str] {
-        &["no-card", "full-card", "locked-card"]
+        // PPSSPP reports a locked card as a missing file.
+        &["no-card", "full-card"]
     }
 
     fn check_runner(&self) -> Result<()> {
