@@ -14,6 +14,7 @@ mod geometry;
 pub mod input;
 pub mod math;
 pub mod memory;
+pub mod signal;
 mod sprite;
 pub mod storage;
 pub mod system;
@@ -43,6 +44,8 @@ pub trait Platform: Sized + 'static {
     type Memory: memory::Memory;
     /// The clock, debug output and crash handling.
     type System: system::System;
+    /// Arithmetic for decoding sound.
+    type Kernels: signal::Kernels;
 
     /// Brings the hardware up. `game` names the game's folder on the card. A second call is an error.
     fn start(game: &'static str) -> Result<Self>;

@@ -73,6 +73,7 @@ impl Platform for Nintendo3ds {
     type Storage = Storage;
     type Memory = Memory;
     type System = System;
+    type Kernels = retrohal_hal::signal::Portable;
 
     fn start(game: &'static str) -> Result<Self> {
         if GAME.is_completed() {

@@ -32,6 +32,7 @@ impl Platform for Desktop {
     type Storage = storage::DesktopStorage;
     type Memory = DesktopMemory;
     type System = DesktopSystem;
+    type Kernels = retrohal_hal::signal::Portable;
 
     fn start(game: &'static str) -> Result<Self> {
         host::start(game)?;

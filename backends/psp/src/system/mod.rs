@@ -40,6 +40,7 @@ impl Platform for Psp {
     type Storage = storage::PspStorage;
     type Memory = PspMemory;
     type System = PspSystem;
+    type Kernels = retrohal_hal::signal::Portable;
 
     /// The game's folder is the EBOOT's, whatever the player has named it.
     fn start(_: &'static str) -> Result<Self> {

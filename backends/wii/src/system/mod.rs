@@ -50,6 +50,7 @@ impl Platform for Wii {
     type Storage = storage::WiiStorage;
     type Memory = WiiMemory;
     type System = WiiSystem;
+    type Kernels = retrohal_hal::signal::Portable;
 
     fn start(_game: &'static str) -> Result<Self> {
         static IS_STARTED: AtomicBool = AtomicBool::new(false);
