@@ -1,7 +1,10 @@
 //! The parts of the system half that touch no hardware.
 #![forbid(unsafe_code)]
 
+pub mod bluetooth;
+pub mod card;
 pub mod gamecube;
+pub mod remote;
 pub mod seats;
 pub mod settings;
 pub mod television;

@@ -48,7 +48,7 @@ impl System for WiiSystem {
 
     fn leave_after_crash() -> ! {
         if scanout::is_started() {
-            let mut input = WiiInput::start();
+            let mut input = WiiInput::start(false);
             for refresh in 0u32.. {
                 scanout::wait_for_refresh();
                 let is_pressed = input.poll().iter().any(|pad| !pad.buttons.is_empty());

@@ -1,7 +1,7 @@
 //! Device interrupts, and waiting for them.
 
 use super::mmio::Register;
-use super::{audio, cpu, fifo, ios, scanout};
+use super::{audio, bluetooth, cpu, fifo, ios, scanout};
 use bitfield_struct::bitfield;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use spin::Mutex;
@@ -52,6 +52,9 @@ pub extern "C" fn dispatch() {
     }
     if cause.ios() {
         ios::collect_replies();
+    }
+    if cause.ios() || cause.refresh() {
+        bluetooth::serve(cause.refresh());
     }
     HANDLED.store(HANDLED.load(Relaxed).wrapping_add(1), Relaxed);
 }

@@ -1,7 +1,7 @@
 //! The system half: registers, interrupts and IOS.
-#![allow(dead_code)]
 
 mod audio;
+mod bluetooth;
 mod cpu;
 mod crash;
 mod encoder;
@@ -16,6 +16,7 @@ mod memory;
 mod mmio;
 mod power;
 mod scanout;
+mod sd;
 mod serial;
 mod storage;
 mod uart;
@@ -52,7 +53,7 @@ impl Platform for Wii {
     type System = WiiSystem;
     type Kernels = retrohal_hal::signal::Portable;
 
-    fn start(_game: &'static str) -> Result<Self> {
+    fn start(game: &'static str) -> Result<Self> {
         static IS_STARTED: AtomicBool = AtomicBool::new(false);
         if IS_STARTED.swap(true, Relaxed) {
             return Err(Error::System { call: "a second start", code: 0 });
@@ -67,11 +68,14 @@ impl Platform for Wii {
         let mode = Mode::choose(&settings, scanout::has_component_cable());
         scanout::start(mode)?;
         power::start()?;
+        if let Err(error) = bluetooth::start(&mut call, settings) {
+            log::warn!("no Wii Remotes: {error}");
+        }
         Ok(Self {
             video: Renderer::new(video::Gx::start(mode)?)?,
-            input: input::WiiInput::start(),
+            input: input::WiiInput::start(settings.rumble),
             audio: audio::WiiAudio::start()?,
-            storage: storage::WiiStorage,
+            storage: storage::WiiStorage::start(game)?,
         })
     }
 
@@ -93,7 +97,7 @@ impl Platform for Wii {
     }
 
     fn next_event(&mut self) -> Option<Event> {
-        power::next_event()
+        power::next_event().or_else(|| self.input.take_home().then_some(Event::Home))
     }
 
     fn exit(self) -> ! {

@@ -2,7 +2,7 @@
 
 use super::interrupts::{self, Shared};
 use super::ios::{Call, Descriptor};
-use super::{audio, fifo, loader, scanout};
+use super::{audio, bluetooth, fifo, loader, scanout, serial};
 use retrohal_hal::Result;
 use retrohal_hal::system::Event;
 
@@ -32,6 +32,13 @@ impl Power {
         _ = self.call.control(self.commands, request as u32, &MESSAGE, MESSAGE.len()).wait("power control");
     }
 
+    fn pressed(&mut self) -> Option<u32> {
+        self.awaited.poll().filter(|&result| result >= 0)?;
+        let button = bytemuck::pod_read_unaligned(&self.awaited.output()[..4]);
+        self.await_button();
+        Some(button)
+    }
+
     fn await_button(&mut self) {
         self.awaited.control(self.buttons, Request::AwaitButton as u32, &MESSAGE, MESSAGE.len());
     }
@@ -49,10 +56,9 @@ pub fn start() -> Result<()> {
 }
 
 pub fn next_event() -> Option<Event> {
+    let from_remote = bluetooth::with(|host| host.take_power_press()) == Some(true);
     POWER.with(|power| {
-        power.awaited.poll().filter(|&result| result >= 0)?;
-        let button = bytemuck::pod_read_unaligned(&power.awaited.output()[..4]);
-        power.await_button();
+        let button = if from_remote { POWER_BUTTON } else { power.pressed()? };
         power.wants_off |= button == POWER_BUTTON;
         match button {
             POWER_BUTTON => Some(Event::Quit),
@@ -66,6 +72,8 @@ pub fn next_event() -> Option<Event> {
 pub fn leave() -> ! {
     audio::stop();
     fifo::stop();
+    serial::set_motors([false; serial::PORTS]);
+    bluetooth::stop();
     let mut power = POWER.replace(None);
     let wants_off = power.as_ref().is_some_and(|power| power.wants_off);
     power.iter_mut().for_each(|power| power.ask(Request::StopAwaiting));

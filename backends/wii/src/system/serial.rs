@@ -67,7 +67,7 @@ impl Ports {
     /// Pads that are plugged in already are there from the first frame.
     pub fn start() -> Self {
         let mut ports = Self { pads: [None; PORTS], asking: (0, Question::Identity) };
-        ports.set_motors([false; PORTS]);
+        set_motors([false; PORTS]);
         POLLING.write(Polling::new().with_ports(0b1111).with_times_a_field(2).with_lines_apart(246));
         ports.ask(0, Question::Identity);
         for _ in 0..2 * PORTS {
@@ -88,11 +88,6 @@ impl Ports {
             }
             state
         })
-    }
-
-    pub fn set_motors(&mut self, on: [bool; PORTS]) {
-        (0..PORTS).for_each(|port| COMMAND.offset(port * PORT_BYTES).write(REPORT_COMMAND | u32::from(on[port])));
-        STATUS.write(LATCH_COMMANDS | CLEAR_ERRORS);
     }
 
     fn look_for_pads(&mut self) {
@@ -123,6 +118,11 @@ impl Ports {
         let transfer = Transfer::new().with_port(port).with_question_len(1).with_answer_len(answer_len);
         TRANSFER.write(transfer.with_clear_finished(true).with_running(true));
     }
+}
+
+pub fn set_motors(on: [bool; PORTS]) {
+    (0..PORTS).for_each(|port| COMMAND.offset(port * PORT_BYTES).write(REPORT_COMMAND | u32::from(on[port])));
+    STATUS.write(LATCH_COMMANDS);
 }
 
 fn report(port: usize) -> Report {

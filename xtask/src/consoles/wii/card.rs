@@ -2,7 +2,7 @@
 
 use crate::process::write_if_changed;
 use anyhow::{Context, Result};
-use fatfs::{FatType, FileSystem, FormatVolumeOptions, FsOptions};
+use fatfs::{FatType, FileSystem, FormatVolumeOptions, FsOptions, StdIoWrapper};
 use fscommon::{BufStream, StreamSlice};
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -17,8 +17,8 @@ const CLUSTER_BYTES: u32 = 32 << 10;
 const NEXT_FREE_HINT: u64 = SECTOR + 492;
 const FILLER: &str = "FILLER";
 
-type Partition = BufStream<StreamSlice<File>>;
-type Folder<'a> = fatfs::Dir<'a, Partition>;
+type Partition = StdIoWrapper<BufStream<StreamSlice<File>>>;
+type Folder<'a> = fatfs::Dir<'a, Partition, fatfs::DefaultTimeProvider, fatfs::LossyOemCpConverter>;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -54,7 +54,7 @@ impl Image {
         let cluster_bytes =
             if kind == Kind::Full { 2048.max(bytes.next_power_of_two() >> 15) as u32 } else { CLUSTER_BYTES };
         fatfs::format_volume(
-            image.partition()?,
+            &mut image.partition()?,
             FormatVolumeOptions::new().fat_type(fat).bytes_per_cluster(cluster_bytes),
         )?;
         if kind == Kind::HighCapacity {
@@ -82,7 +82,7 @@ impl Image {
     fn partition(&self) -> io::Result<Partition> {
         let file = File::options().read(true).write(true).open(&self.path)?;
         let end = file.metadata()?.len();
-        Ok(BufStream::new(StreamSlice::new(file, PARTITION_START, end)?))
+        Ok(StdIoWrapper::new(BufStream::new(StreamSlice::new(file, PARTITION_START, end)?)))
     }
 }
 

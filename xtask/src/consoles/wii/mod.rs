@@ -45,7 +45,7 @@ impl Console for Wii {
     }
 
     fn settings(&self) -> &'static [&'static str] {
-        &["pal50", "pal60", "progressive", "widescreen"]
+        &["no-card", "full-card", "sdhc", "pal50", "pal60", "progressive", "widescreen"]
     }
 
     fn check_runner(&self) -> Result<()> {
