@@ -202,7 +202,7 @@ mod tests {
         reset(|command| _ = opcodes.insert(command.opcode()));
         let (draws_and_jumps, transfer) = (0x04..=0x0f, 0xea);
         assert!(opcodes.iter().all(|opcode| !draws_and_jumps.contains(opcode) && *opcode != transfer));
-        assert_eq!(opcodes.len(), 208);
+        assert_eq!(opcodes.len(), 209);
     }
 
     #[test]
