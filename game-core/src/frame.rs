@@ -1,7 +1,7 @@
 use crate::canvas::Mapping;
 use retrohal_hal::math::round;
 use retrohal_hal::texture::TextureId;
-use retrohal_hal::video::{Blend, Tile, TileGrid, Vertex, Video};
+use retrohal_hal::video::{Blend, Pen, Tile, TileGrid, Vertex, Video};
 use retrohal_hal::{Color, IVec2, Platform, Rect, Sprite, Style, Vec2, ivec2};
 
 /// The furthest that a camera goes from zero.
@@ -48,7 +48,7 @@ struct State {
 ///
 /// Calls in a row that use one texture, blend and tint reach the GPU as one batch.
 pub struct Frame<'a, P: Platform> {
-    video: &'a mut P::Video,
+    pen: <P::Video as Video>::Pen<'a>,
     state: State,
     /// -1 to 1: which eye this is, times the stereo slider.
     eye: f32,
@@ -60,7 +60,7 @@ impl<'a, P: Platform> Frame<'a, P> {
     pub(crate) fn new(video: &'a mut P::Video, mapping: Mapping, eye: f32, between_ticks: f32) -> Self {
         video.set_view(&mapping.view);
         let state = State { mapping, camera: IVec2::ZERO, shift: 0, blend: Blend::Alpha, tint: Color::WHITE };
-        Self { video, state, eye, between_ticks }
+        Self { pen: video.pen(), state, eye, between_ticks }
     }
 
     /// For drawing over a pass, whatever state the game left it in.
@@ -93,26 +93,26 @@ impl<'a, P: Platform> Frame<'a, P> {
     /// Draws a sprite or picture with its anchor on the whole unit nearest to `at`.
     #[inline(always)]
     pub fn sprite(&mut self, what: impl Drawable, at: Vec2) {
-        let video = &mut *self.video;
+        let pen = &mut self.pen;
         what.for_each_sprite(
             #[inline(always)]
-            |sprite| video.sprite(sprite, at),
+            |sprite| pen.sprite(sprite, at),
         );
     }
 
     /// Draws a sprite or picture turned, stretched and tinted, with its anchor exactly at `at`.
     #[inline(always)]
     pub fn styled_sprite(&mut self, what: impl Drawable, at: Vec2, style: Style) {
-        let video = &mut *self.video;
+        let pen = &mut self.pen;
         what.for_each_sprite(
             #[inline(always)]
-            |sprite| video.styled_sprite(sprite, at, &style),
+            |sprite| pen.styled_sprite(sprite, at, &style),
         );
     }
 
     /// Fills a rectangle.
     pub fn rect(&mut self, area: Rect, color: Color) {
-        self.video.rect(area, color);
+        self.pen.with_video(|video| video.rect(area, color));
     }
 
     /// Fills everything in view, wherever the camera is.
@@ -122,32 +122,34 @@ impl<'a, P: Platform> Frame<'a, P> {
 
     /// Draws triangles of any size. Without a texture they show their corners' colours alone.
     pub fn triangles(&mut self, texture: Option<TextureId>, triangles: &[[Vertex; 3]]) {
-        self.video.triangles(texture, triangles);
+        self.pen.with_video(|video| video.triangles(texture, triangles));
     }
 
     /// Sets the position that is drawn at the top-left corner, rounded to whole units. It starts at zero.
     pub fn set_camera(&mut self, corner: Vec2) {
         self.state.camera = whole_units(corner);
-        self.video.set_camera(self.camera());
+        let camera = self.camera();
+        self.pen.with_video(|video| video.set_camera(camera));
     }
 
     /// In stereo, puts what follows behind the screen (or, if negative, in front of it): with the slider
     /// at full, the eyes see it `units` apart. About 10 is as far as is comfortable.
     pub fn set_depth(&mut self, units: f32) {
         self.state.shift = round(units * self.eye / 2.0).clamp(-MAX_SHIFT, MAX_SHIFT);
-        self.video.set_camera(self.camera());
+        let camera = self.camera();
+        self.pen.with_video(|video| video.set_camera(camera));
     }
 
     /// Sets how what follows combines with what is behind it.
     pub fn set_blend(&mut self, blend: Blend) {
         self.state.blend = blend;
-        self.video.set_blend(blend);
+        self.pen.with_video(|video| video.set_blend(blend));
     }
 
     /// Sets the colour that multiplies the unstyled sprites and tile layers that follow. It starts white.
     pub fn set_tint(&mut self, tint: Color) {
         self.state.tint = tint;
-        self.video.set_tint(tint);
+        self.pen.with_video(|video| video.set_tint(tint));
     }
 
     /// Lets `draw` treat `area` as a screen of its own, with the camera at zero: one player's part of a
@@ -188,9 +190,11 @@ impl<'a, P: Platform> Frame<'a, P> {
     /// Draws tiles whose grid the camera does not move, at `opacity` times the tint's.
     pub(crate) fn tiles(&mut self, grid: TileGrid, opacity: u8, tiles: &[Tile]) {
         let State { camera, tint, .. } = self.state;
-        self.video.set_tint(tint.with_alpha(((u16::from(tint.a) * u16::from(opacity) + 127) / 255) as u8));
-        self.video.tiles(&TileGrid { origin: grid.origin + camera, ..grid }, tiles);
-        self.video.set_tint(tint);
+        self.pen.with_video(|video| {
+            video.set_tint(tint.with_alpha(((u16::from(tint.a) * u16::from(opacity) + 127) / 255) as u8));
+            video.tiles(&TileGrid { origin: grid.origin + camera, ..grid }, tiles);
+            video.set_tint(tint);
+        });
     }
 
     fn camera(&self) -> IVec2 {
@@ -206,9 +210,12 @@ impl<'a, P: Platform> Frame<'a, P> {
 
     fn apply(&mut self, state: State) {
         self.state = state;
-        self.video.set_view(&state.mapping.view);
-        self.video.set_camera(self.camera());
-        self.video.set_blend(state.blend);
-        self.video.set_tint(state.tint);
+        let camera = self.camera();
+        self.pen.with_video(|video| {
+            video.set_view(&state.mapping.view);
+            video.set_camera(camera);
+            video.set_blend(state.blend);
+            video.set_tint(state.tint);
+        });
     }
 }

@@ -8,8 +8,16 @@ use glam::{IVec2, Vec2};
 #[repr(C)]
 pub struct Sprite {
     key: u32,
-    texels: [u16; 4],
     edges: [i16; 4],
+    /// The texels at the top-left, bottom-right, top-right and bottom-left corners, each as a GPU takes it.
+    corners: [u32; 4],
+    /// Makes it a power of two in size, which is quicker to index.
+    _padding: u32,
+}
+
+#[inline(always)]
+fn corners([u0, v0, u1, v1]: [u16; 4]) -> [u32; 4] {
+    [[u0, v0], [u1, v1], [u1, v0], [u0, v1]].map(bytemuck::cast)
 }
 
 impl Sprite {
@@ -22,7 +30,8 @@ impl Sprite {
         let source = source.intersection(Rect::new(0, 0, 1 << 12, 1 << 12));
         Self {
             key: texture.to_bits() << 1 | if source.width() > Self::STRIP_WIDTH { Self::WIDE } else { 0 },
-            texels: [source.left, source.top, source.right, source.bottom].map(|texel| texel as u16),
+            corners: corners([source.left, source.top, source.right, source.bottom].map(|texel| texel as u16)),
+            _padding: 0,
             edges: [0, 0, source.width() as i16, source.height() as i16],
         }
     }
@@ -48,13 +57,28 @@ impl Sprite {
     /// Texel coordinates at its left, top, right and bottom edge. A flip exchanges two of them.
     #[inline(always)]
     pub fn texels(&self) -> [u16; 4] {
-        self.texels
+        bytemuck::cast([self.corners[0], self.corners[1]])
+    }
+
+    /// The texels at its corners, clockwise from the top left. In memory each is a `u16` u and then a `u16` v.
+    #[inline(always)]
+    pub fn corner_texels(&self) -> [u32; 4] {
+        [self.corners[0], self.corners[2], self.corners[1], self.corners[3]]
+    }
+
+    /// The same picture between other [`edges`](Self::edges), which must be as far apart as its own. For back ends.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn with_edges(&self, edges: [i16; 4]) -> Self {
+        let corners = [self.corners[0], self.corners[1], self.corners[2], self.corners[3]];
+        Self { key: self.key, edges, corners, _padding: 0 }
     }
 
     /// Its left, top, right and bottom edge, measured from the anchor.
     #[inline(always)]
     pub fn edges(&self) -> [i16; 4] {
-        self.edges
+        // One by one, so that each is one sign-extending load.
+        [self.edges[0], self.edges[1], self.edges[2], self.edges[3]]
     }
 
     /// The pixels that it covers, measured from the anchor.
@@ -92,21 +116,21 @@ impl Sprite {
     /// Mirrored left to right around the anchor.
     #[inline]
     pub fn flipped_x(self) -> Self {
-        let ([u0, v0, u1, v1], [left, top, right, bottom]) = (self.texels, self.edges);
-        Self { texels: [u1, v0, u0, v1], edges: [-right, top, -left, bottom], ..self }
+        let ([u0, v0, u1, v1], [left, top, right, bottom]) = (self.texels(), self.edges);
+        Self { corners: corners([u1, v0, u0, v1]), edges: [-right, top, -left, bottom], ..self }
     }
 
     /// Turned upside down around the anchor.
     #[inline]
     pub fn flipped_y(self) -> Self {
-        let ([u0, v0, u1, v1], [left, top, right, bottom]) = (self.texels, self.edges);
-        Self { texels: [u0, v1, u1, v0], edges: [left, -bottom, right, -top], ..self }
+        let ([u0, v0, u1, v1], [left, top, right, bottom]) = (self.texels(), self.edges);
+        Self { corners: corners([u0, v1, u1, v0]), edges: [left, -bottom, right, -top], ..self }
     }
 
     /// Only the pixels inside `area`, which is measured from the anchor like [`bounds`](Self::bounds).
     /// They stay where they were.
     pub fn cropped(self, area: Rect) -> Self {
-        let (old, [u0, v0, u1, v1]) = (self.bounds(), self.texels.map(i32::from));
+        let (old, [u0, v0, u1, v1]) = (self.bounds(), self.texels().map(i32::from));
         let kept = old.intersection(area);
         if kept.is_empty() {
             return Self::new(self.texture(), Rect::default());
@@ -115,7 +139,8 @@ impl Sprite {
         let v = |y: i32| (v0 + (v1 - v0).signum() * (y - old.top)) as u16;
         Self {
             key: Self::new(self.texture(), Rect::from_corners(IVec2::ZERO, kept.size())).key,
-            texels: [u(kept.left), v(kept.top), u(kept.right), v(kept.bottom)],
+            corners: corners([u(kept.left), v(kept.top), u(kept.right), v(kept.bottom)]),
+            _padding: 0,
             edges: [kept.left, kept.top, kept.right, kept.bottom].map(|edge| edge as i16),
         }
     }

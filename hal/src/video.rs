@@ -145,11 +145,31 @@ pub struct DrawStats {
     pub flushes: u32,
 }
 
+/// Draws sprites. It is apart from its [`Video`] so that what a loop of sprites needs can stay in registers.
+pub trait Pen {
+    /// What it draws with.
+    type Video;
+
+    /// Draws a sprite with its anchor on the whole unit nearest to `at`.
+    fn sprite(&mut self, sprite: &Sprite, at: Vec2);
+
+    /// Draws a sprite turned, stretched and tinted, with its anchor exactly at `at`.
+    fn styled_sprite(&mut self, sprite: &Sprite, at: Vec2, style: &Style);
+
+    /// Lends the video back, for any other call.
+    fn with_video<T>(&mut self, work: impl FnOnce(&mut Self::Video) -> T) -> T;
+}
+
 /// Draws in passes, in the order given. Nothing is ever dropped for lack of room.
 ///
 /// A frame is any number of texture passes, then a pass for each screen, then [`present`](Self::present).
 /// A pass starts with the whole surface in view, the camera at zero, alpha blending and a white tint.
 pub trait Video {
+    /// Draws its sprites.
+    type Pen<'a>: Pen<Video = Self>
+    where
+        Self: 'a;
+
     /// Screens and limits.
     fn capabilities(&self) -> Capabilities;
 
@@ -196,11 +216,8 @@ pub trait Video {
     /// Sets the colour that multiplies unstyled sprites and tiles.
     fn set_tint(&mut self, tint: Color);
 
-    /// Draws a sprite with its anchor on the whole unit nearest to `at`.
-    fn sprite(&mut self, sprite: &Sprite, at: Vec2);
-
-    /// Draws a sprite turned, stretched and tinted, with its anchor exactly at `at`.
-    fn styled_sprite(&mut self, sprite: &Sprite, at: Vec2, style: &Style);
+    /// Starts drawing sprites in the open pass.
+    fn pen(&mut self) -> Self::Pen<'_>;
 
     /// Draws part of a tile layer.
     fn tiles(&mut self, grid: &TileGrid, tiles: &[Tile]);

@@ -20,7 +20,7 @@ mod viewport;
 pub use gpu::{Batch, Gpu, Pass, Vertices};
 pub use heap::{Heap, UsageMeter};
 pub use layout::TextureLayout;
-pub use renderer::Renderer;
+pub use renderer::{Renderer, SpritePen};
 pub use stream::Stream;
 pub use textures::{Texture, TextureKind};
 pub use viewport::Viewport;

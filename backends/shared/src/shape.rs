@@ -22,8 +22,7 @@ pub fn corners_of_edges([left, top, right, bottom]: [f32; 4], at: Vec2, style: &
 /// The texels at a sprite's [`corners`].
 #[inline(always)]
 pub fn corner_texels(sprite: &Sprite) -> [[u16; 2]; 4] {
-    let [u0, v0, u1, v1] = sprite.texels();
-    [[u0, v0], [u1, v0], [u1, v1], [u0, v1]]
+    sprite.corner_texels().map(bytemuck::cast)
 }
 
 /// A styled sprite as two triangles.

@@ -3,6 +3,8 @@ use core::slice;
 use retrohal_hal::Result;
 use retrohal_hal::memory::{Buffer, Memory, Region};
 
+const LARGEST_PUSH: usize = 128;
+
 /// Words for the GPU, in two halves: the CPU fills one while the GPU reads the other.
 pub struct Stream<M: Memory> {
     next: *mut u8,
@@ -14,9 +16,9 @@ pub struct Stream<M: Memory> {
 }
 
 impl<M: Memory> Stream<M> {
-    /// The size of the largest value that [`try_push`](Self::try_push) takes.
-    pub const LARGEST_PUSH: usize = 128;
-    /// Bytes that `try_push` leaves free, for the commands that close a batch, a pass and a frame.
+    /// The size of the largest value that a batch is made of.
+    pub const LARGEST_PUSH: usize = LARGEST_PUSH;
+    /// Bytes that batches leave free, for the commands that close a batch, a pass and a frame.
     pub const RESERVE: usize = 1024;
 
     /// Takes two halves of `half` bytes, from a region that the CPU can write.
@@ -30,25 +32,27 @@ impl<M: Memory> Stream<M> {
         Ok(stream)
     }
 
-    /// Appends `value` unless the half is nearly full.
-    #[inline(always)]
-    pub fn try_push<T: Pod>(&mut self, value: T) -> bool {
-        const { assert!(size_of::<T>() <= Self::LARGEST_PUSH) };
-        let has_room = self.has_room();
-        if has_room {
-            // SAFETY: `limit` is more than LARGEST_PUSH from the end of the half.
-            unsafe { self.push_unchecked(value) };
-        }
-        has_room
-    }
-
-    /// Whether [`try_push`](Self::try_push) would succeed.
+    /// Whether there is room for a value of [`LARGEST_PUSH`](Self::LARGEST_PUSH) bytes, besides the reserve.
     #[inline(always)]
     pub fn has_room(&self) -> bool {
-        self.next < self.limit
+        self.cursor().has_room()
     }
 
-    /// Appends `convert` of as many leading `items` as `try_push` would take, and returns the others.
+    /// For pushing without the stream at hand. What is pushed counts once it is given to `resume`.
+    #[inline(always)]
+    pub(crate) fn cursor(&self) -> Cursor {
+        Cursor { next: self.next, limit: self.limit }
+    }
+
+    /// Takes on what was pushed through the last [`cursor`](Self::cursor).
+    #[inline(always)]
+    pub(crate) fn resume(&mut self, cursor: Cursor) {
+        if cursor.limit == self.limit {
+            self.next = cursor.next;
+        }
+    }
+
+    /// Appends `convert` of as many leading `items` as there is room for, and returns the others.
     #[inline(always)]
     pub fn push_many<'a, I, T: Pod>(&mut self, items: &'a [I], convert: impl Fn(&I) -> T) -> &'a [I] {
         const { assert!(size_of::<T>() <= Self::LARGEST_PUSH && is_words::<T>()) };
@@ -75,8 +79,12 @@ impl<M: Memory> Stream<M> {
     #[inline]
     pub fn push<T: Pod>(&mut self, value: T) {
         assert!(size_of::<T>() <= self.remaining(), "the command stream overflowed");
-        // SAFETY: checked just above.
-        unsafe { self.push_unchecked(value) }
+        const { assert!(is_words::<T>()) };
+        // SAFETY: `next` stays word-aligned, and the room was checked just above.
+        unsafe {
+            self.next.cast::<T>().write(value);
+            self.next = self.next.add(size_of::<T>());
+        }
     }
 
     /// Overwrites what was pushed at byte `offset` of this half.
@@ -125,14 +133,30 @@ impl<M: Memory> Stream<M> {
         self.next = self.start;
         self.limit = self.start.wrapping_add(self.half - Self::RESERVE - Self::LARGEST_PUSH);
     }
+}
+
+/// A place in a [`Stream`].
+#[derive(Clone, Copy)]
+pub(crate) struct Cursor {
+    next: *mut u8,
+    limit: *mut u8,
+}
+
+impl Cursor {
+    /// Belongs to no stream, and has no room.
+    pub const NONE: Self = Self { next: core::ptr::null_mut(), limit: core::ptr::null_mut() };
+
+    #[inline(always)]
+    pub fn has_room(&self) -> bool {
+        self.next < self.limit
+    }
 
     /// # Safety
     ///
-    /// The half has room for `value`.
+    /// Its stream is alive and otherwise unused, and the half has room for `value`, as it does if `has_room`.
     #[inline(always)]
-    unsafe fn push_unchecked<T: Pod>(&mut self, value: T) {
-        const { assert!(is_words::<T>()) };
-        // Reading `next` once lets the compiler keep it in a register across the stores.
+    pub unsafe fn push<T: Pod>(&mut self, value: T) {
+        const { assert!(size_of::<T>() <= LARGEST_PUSH && is_words::<T>()) };
         let next = self.next.cast::<T>();
         // SAFETY: `next` stays word-aligned, and the caller vouches for the room.
         unsafe {

@@ -72,9 +72,9 @@ impl Placement {
     #[inline(always)]
     pub fn edges(&self, sprite: &Sprite, at: Vec2) -> Option<[i32; 4]> {
         let (x, y) = (unbias(at.x + self.bias.x), unbias(at.y + self.bias.y));
-        let [left, top, right, bottom] = sprite.edges().map(i32::from);
-        let (left, top) = (x.wrapping_add(left), y.wrapping_add(top));
-        let (right, bottom) = (x.wrapping_add(right), y.wrapping_add(bottom));
+        let [left, top, right, bottom] = sprite.edges();
+        let (left, top) = (x.wrapping_add(left.into()), y.wrapping_add(top.into()));
+        let (right, bottom) = (x.wrapping_add(right.into()), y.wrapping_add(bottom.into()));
         // One sign test covers all four sides.
         let outside = right | bottom | self.extent.x.wrapping_sub(left) | self.extent.y.wrapping_sub(top);
         (outside >= 0).then_some([left, top, right, bottom])

@@ -91,12 +91,13 @@ fn screens(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Vec<Vec<
 }
 
 pub fn cases(fixtures: &Path) -> Result<Vec<Case>> {
-    let mut cases = vec![sizes(&fixtures.join("sizes"))?];
+    let mut cases = sizes(&fixtures.join("sizes"))?;
     for target in [Target::Wii, Target::Psp, Target::ThreeDs] {
         cases.push(formats(&fixtures.join(format!("formats-{target}")), target)?);
     }
     let Some(corpus) = corpus() else { return Ok(cases) };
-    let folders = [("png", "png", EXACT), ("gim", "gim", EXACT), ("t3x", "t3x/*", EXACT), ("tpl", "tpl", LOSSY)];
+    // The T3X atlases have faint pixels, whose blend PPSSPP rounds down by up to 4.
+    let folders = [("png", "png", EXACT), ("gim", "gim", EXACT), ("t3x", "t3x/*", NEAR), ("tpl", "tpl", LOSSY)];
     for (extension, folder, tolerance) in folders {
         let pattern = format!("{}/{folder}/*.{extension}", glob::Pattern::escape(&corpus.to_string_lossy()));
         let paths: Vec<_> = glob::glob(&pattern)?.collect::<Result<_, _>>()?;
@@ -109,7 +110,7 @@ pub fn cases(fixtures: &Path) -> Result<Vec<Case>> {
 }
 
 /// Sizes that no GPU has, and the places where a split picture's parts meet, enlarged with smooth filtering.
-fn sizes(folder: &Path) -> Result<Case> {
+fn sizes(folder: &Path) -> Result<Vec<Case>> {
     write_if_changed(
         &folder.join("assets.toml"),
         b"lossless = true\nfilter = 'nearest'\n['smooth *']\nfilter = 'smooth'\n",
@@ -134,7 +135,9 @@ fn sizes(folder: &Path) -> Result<Case> {
             .save(&path)?;
         Ok(Exhibit { scale, ..Exhibit::of(&path, at.into())? })
     };
-    Ok(case("pictures-sizes", shown.into_iter().map(exhibit).collect::<Result<_>>()?, NEAR))
+    let exhibits: Vec<_> = shown.into_iter().map(exhibit).collect::<Result<_>>()?;
+    let (smooth, crisp) = exhibits.into_iter().partition(|exhibit| exhibit.source.name.starts_with("smooth"));
+    Ok(vec![case("pictures-sizes", crisp, EXACT), case("pictures-smooth", smooth, NEAR)])
 }
 
 /// One picture in each of the GPU's formats and palette formats. The cook's own tests hold its decoding of

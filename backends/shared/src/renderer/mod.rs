@@ -1,5 +1,8 @@
 mod batching;
+mod pen;
 mod texture_life;
+
+pub use pen::SpritePen;
 
 use crate::textures::Textures;
 use crate::viewport::Placement;
@@ -93,19 +96,18 @@ impl<G: Gpu> Renderer<G> {
         }
     }
 
+    /// `sprite`'s edges are where it goes in the viewport.
     #[cold]
     #[inline(never)]
-    fn sprite_in_new_batch(&mut self, sprite: &Sprite, at: Vec2) {
+    fn sprite_in_new_batch(&mut self, sprite: &Sprite) {
         if G::Vertices::STRIPS && sprite.is_wide() {
-            let bounds = sprite.bounds();
-            for left in (bounds.left..bounds.right).step_by(Sprite::STRIP_WIDTH as usize) {
-                self.sprite(&sprite.cropped(Rect { left, right: left + Sprite::STRIP_WIDTH, ..bounds }), at);
+            let seen = sprite.bounds().intersection(Rect::new(0, i16::MIN.into(), self.placement.extent.x, 1 << 16));
+            for left in (seen.left..seen.right).step_by(Sprite::STRIP_WIDTH as usize) {
+                self.sprite_in_new_batch(&sprite.cropped(Rect { left, right: left + Sprite::STRIP_WIDTH, ..seen }));
             }
-        } else if let Some(edges) = self.placement.edges(sprite, at)
-            && self.open_batch(Batch::Sprites, sprite.texture())
-        {
+        } else if self.open_batch(Batch::Sprites, sprite.texture()) {
             self.sprite_key = sprite.batch_key();
-            self.gpu.stream().push(G::Vertices::sprite(edges, sprite));
+            self.gpu.stream().push(G::Vertices::sprite(sprite.edges().map(i32::from), sprite));
         }
     }
 
@@ -124,6 +126,11 @@ impl<G: Gpu> Renderer<G> {
 }
 
 impl<G: Gpu> Video for Renderer<G> {
+    type Pen<'a>
+        = SpritePen<'a, G>
+    where
+        G: 'a;
+
     fn capabilities(&self) -> Capabilities {
         self.gpu.capabilities()
     }
@@ -218,25 +225,8 @@ impl<G: Gpu> Video for Renderer<G> {
     }
 
     #[inline(always)]
-    fn sprite(&mut self, sprite: &Sprite, at: Vec2) {
-        let Some(edges) = self.placement.edges(sprite, at) else { return };
-        if sprite.batch_key() == self.sprite_key && self.gpu.stream().has_room() {
-            self.gpu.stream().try_push(G::Vertices::sprite(edges, sprite));
-        } else {
-            // Passing a copy lets the caller's sprite stay in registers on the fast path.
-            self.sprite_in_new_batch(&{ *sprite }, at);
-        }
-    }
-
-    #[inline(always)]
-    fn styled_sprite(&mut self, sprite: &Sprite, at: Vec2, style: &Style) {
-        if sprite.batch_key() == self.styled_key
-            && let Some(vertices) = G::Vertices::styled(sprite, at + self.placement.offset, style, self.placement.reach)
-            && self.gpu.stream().try_push(vertices)
-        {
-            return;
-        }
-        self.styled_in_new_batch(&{ *sprite }, at, &{ *style });
+    fn pen(&mut self) -> SpritePen<'_, G> {
+        SpritePen::new(self)
     }
 
     fn tiles(&mut self, grid: &TileGrid, mut tiles: &[Tile]) {
@@ -252,7 +242,7 @@ impl<G: Gpu> Video for Renderer<G> {
         if !area.is_empty() {
             let texel = Sprite::new(self.white, Rect::new(4, 4, 1, 1));
             let style = Style::new().stretch(area.size().as_vec2()).tint(color);
-            self.styled_sprite(&texel, area.min().as_vec2(), &style);
+            self.styled_in_new_batch(&texel, area.min().as_vec2(), &style);
         }
     }
 

@@ -2,6 +2,7 @@
 
 use super::commands::Primitive;
 use super::registers::{ColorFormat, FormatA, Number};
+use bytemuck::{Pod, Zeroable};
 use retrohal_backend::{Vertices, shape};
 use retrohal_hal::math::ROUNDING_BIAS;
 use retrohal_hal::video::{Tile, TileGrid, Vertex};
@@ -54,6 +55,15 @@ impl VertexFormat {
 /// GX's vertex formats: position, then any colour, then texture coordinates, all big-endian.
 pub struct WiiVertices;
 
+/// A corner of a sprite. Storing each half of its position costs less than joining them first.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct SpriteCorner {
+    x: i16,
+    y: i16,
+    texel: u32,
+}
+
 /// The two halves of a word.
 #[inline(always)]
 fn pair(first: u32, second: u32) -> u32 {
@@ -68,21 +78,20 @@ fn around(near: u32, far: u32, across: u32) -> [u32; 4] {
 
 #[inline(always)]
 fn corner_texels(sprite: &Sprite) -> [u32; 4] {
-    let [near, far] = bytemuck::cast::<_, [u32; 2]>(sprite.texels().map(u16::to_be)).map(u32::from_be);
-    around(near, far, pair(!0, 0))
+    sprite.corner_texels().map(|texel| bytemuck::cast(bytemuck::cast::<_, [u16; 2]>(texel).map(u16::to_be)))
 }
 
 impl Vertices for WiiVertices {
-    type Sprite = [[u32; 2]; 4];
+    type Sprite = [SpriteCorner; 4];
     type Styled = [[u32; 3]; 4];
     type Tile = [u32; 4];
     type Triangle = [[u32; 5]; 3];
 
     #[inline(always)]
-    fn sprite(edges: [i32; 4], sprite: &Sprite) -> Self::Sprite {
-        let ([left, top, right, bottom], texels) = (edges.map(|edge| edge as u32), corner_texels(sprite));
-        let at = around(pair(left, top), pair(right, bottom), pair(!0, 0));
-        [0, 1, 2, 3].map(|i| [at[i], texels[i]])
+    fn sprite([left, top, right, bottom]: [i32; 4], sprite: &Sprite) -> Self::Sprite {
+        let corner = |x: i32, y: i32, texel| SpriteCorner { x: (x as i16).to_be(), y: (y as i16).to_be(), texel };
+        let [a, b, c, d] = corner_texels(sprite);
+        [corner(left, top, a), corner(right, top, b), corner(right, bottom, c), corner(left, bottom, d)]
     }
 
     #[inline(always)]

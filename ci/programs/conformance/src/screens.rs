@@ -3,7 +3,7 @@
 use crate::scenes::AREA;
 use crate::{Part, assets};
 use retrohal::Platform;
-use retrohal::hal::video::{Tile, TileCorner, TileGrid, Video, View};
+use retrohal::hal::video::{Pen, Tile, TileCorner, TileGrid, Video, View};
 use retrohal::prelude::*;
 
 /// A canvas's size on the screen differs by console, so this scales a render target's view through the HAL.
@@ -20,9 +20,9 @@ impl Scaled {
         video.rect(Rect::new(0, 0, 500, 500), Color::hex(0x204030));
         for cell in 0..12u8 {
             let sprite = if cell % 2 == 0 { badge.sprite() } else { badge.sprite().flipped_x().anchored(IVec2::ZERO) };
-            video.sprite(&sprite, vec2(f32::from(cell) * 32.0 - 9.0, f32::from(cell % 3) * 4.0 - 3.0));
+            video.pen().sprite(&sprite, vec2(f32::from(cell) * 32.0 - 9.0, f32::from(cell % 3) * 4.0 - 3.0));
         }
-        video.sprite(&banner.sprite(), vec2(-3.0, 45.0));
+        video.pen().sprite(&banner.sprite(), vec2(-3.0, 45.0));
         let mut tiles = [Tile::default(); 24];
         for (index, tile) in (0u8..).zip(&mut tiles) {
             let corner =
