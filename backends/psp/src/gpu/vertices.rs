@@ -3,7 +3,7 @@
 use super::registers::{Number, VertexColor, VertexType};
 use bytemuck::{Pod, Zeroable};
 use retrohal_backend::{Vertices, shape};
-use retrohal_hal::math::{ROUNDING_BIAS, direction};
+use retrohal_hal::math::ROUNDING_BIAS;
 use retrohal_hal::video::{Tile, TileCorner, TileGrid, Vertex};
 use retrohal_hal::{Color, Sprite, Style, Vec2};
 
@@ -37,7 +37,7 @@ impl SpriteVertices {
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct StyledVertex {
-    texel: [u16; 2],
+    texel: u32,
     color: Color,
     x: i16,
     y: i16,
@@ -129,26 +129,24 @@ impl Vertices for GeVertices {
     fn styled(sprite: &Sprite, at: Vec2, style: &Style, reach: f32) -> Option<[StyledVertex; 4]> {
         /// Leaves a position's sixteenths in the low bits of the sum.
         const BIAS: f32 = ROUNDING_BIAS / STYLED_STEPS;
-        let [left, top, right, bottom] = sprite.edges().map(f32::from);
-        let turn = direction(style.rotation);
-        let (across, down) = (turn * style.scale.x, turn.perp() * style.scale.y);
-        let (left, right, top, bottom) = (at + across * left, at + across * right, down * top, down * bottom);
-        // A corner is the sum of two of these, so its squared length is at most twice the sum of theirs.
-        let squares = left.length_squared() + right.length_squared() + top.length_squared() + bottom.length_squared();
-        if squares + squares <= reach * reach {
-            let (left, right) = (left + BIAS, right + BIAS);
-            let (corners, texels) =
-                ([left + top, right + top, right + bottom, left + bottom], shape::corner_texels(sprite));
-            let vertex = |i: usize| StyledVertex {
-                texel: texels[i],
-                color: style.tint,
-                x: corners[i].x.to_bits() as i16,
-                y: corners[i].y.to_bits() as i16,
-                z: 0,
-            };
-            return Some([vertex(0), vertex(1), vertex(2), vertex(3)]);
+        let corners = shape::corners(sprite, at, style);
+        // In a rectangle, both pairs of opposite corners have the same sum of squared lengths. NaN fails too.
+        let is_in_reach = corners[0].length_squared() + corners[2].length_squared() <= reach * reach;
+        if !is_in_reach {
+            return None;
         }
-        None
+        let [near, far]: [u32; 2] = bytemuck::cast(sprite.texels());
+        let other_u = (near ^ far) & 0xffff;
+        let texels = [near, near ^ other_u, far, far ^ other_u];
+        let fixed = |value: f32| (value + BIAS).to_bits() as i16;
+        let vertex = |i: usize| StyledVertex {
+            texel: texels[i],
+            color: style.tint,
+            x: fixed(corners[i].x),
+            y: fixed(corners[i].y),
+            z: 0,
+        };
+        Some([vertex(0), vertex(1), vertex(2), vertex(3)])
     }
 
     #[inline(always)]
@@ -196,9 +194,13 @@ mod tests {
             let (at, style) = (vec2(part * 4.3, 100.0 - part), Style::new().rotate(part).scale(part % 97.0));
             let Some(vertices) = GeVertices::styled(&sprite(), at, &style, 1500.0) else { continue };
             kept += 1;
+            assert_eq!(
+                vertices.map(|vertex| bytemuck::cast::<_, [u16; 2]>(vertex.texel)),
+                shape::corner_texels(&sprite())
+            );
             for (vertex, corner) in vertices.iter().zip(shape::corners(&sprite(), at, &style)) {
                 assert!(corner.abs().max_element() <= 1500.0);
-                assert!(Vec2::from([vertex.x, vertex.y].map(f32::from)).abs_diff_eq(corner * STYLED_STEPS, 1.01));
+                assert!(Vec2::from([vertex.x, vertex.y].map(f32::from)).abs_diff_eq(corner * STYLED_STEPS, 0.51));
             }
         }
         assert!((100..700).contains(&kept), "{kept}");
