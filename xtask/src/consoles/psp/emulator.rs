@@ -18,8 +18,8 @@ const SCRIPTS: [(&str, &str); 6] = [
     ("sound.mjs", include_str!("runner/sound.mjs")),
 ];
 const OLDEST_NODE: u32 = 20;
-/// A run uses a small part of the core's 21 MB, so only that part is checked and compiled.
-const NODE_OPTIONS: [&str; 2] = ["--wasm-lazy-compilation", "--wasm-lazy-validation"];
+/// Optimises only the core's hottest functions. By default that work costs as much as the rest of a run.
+const NODE_OPTION: &str = "--wasm-tiering-budget=300000000";
 const SAMPLE_RATE: u32 = 44_100;
 
 pub fn node() -> Result<PathBuf> {
@@ -49,7 +49,7 @@ pub fn run(session: &Session, log: &mut GuestLog) -> Result<Outcome> {
         "sampleRate": SAMPLE_RATE,
     });
     let mut command = process::offline(node()?);
-    command.args(NODE_OPTIONS).arg(session.scratch.join("run.mjs")).arg(job.to_string());
+    command.arg(NODE_OPTION).arg(session.scratch.join("run.mjs")).arg(job.to_string());
 
     let (mut own_log, mut fault, mut is_over) = (String::new(), None, false);
     let ending = process::supervise(command, session.time_limit, |line| {
