@@ -10,6 +10,7 @@ mod n3ds;
 pub mod sheet;
 mod system;
 mod video;
+mod wii;
 mod workshop;
 
 pub use workshop::{Finished, Verdict, Workshop};
@@ -121,6 +122,7 @@ pub fn cases(workshop: &Workshop) -> Result<Vec<Case>> {
         system::cases(),
         audio::cases(),
         controls::cases(),
+        wii::cases(),
         n3ds::cases(),
     ]
     .into_iter()

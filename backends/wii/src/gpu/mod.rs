@@ -6,7 +6,7 @@ mod recorder;
 mod registers;
 mod setup;
 mod texture;
-mod vertices;
+pub(crate) mod vertices;
 
 pub use commands::{call_list, physical};
 pub use recorder::{Output, Recorder, SCREEN};

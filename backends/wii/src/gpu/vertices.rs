@@ -2,16 +2,15 @@
 
 use super::commands::Primitive;
 use super::registers::{ColorFormat, FormatA, Number};
+#[cfg(all(target_os = "none", target_arch = "powerpc"))]
+use crate::system::fixed_corners;
 use bytemuck::{Pod, Zeroable};
-use retrohal_backend::{Vertices, shape};
-use retrohal_hal::math::ROUNDING_BIAS;
+use retrohal_backend::Vertices;
 use retrohal_hal::video::{Tile, TileGrid, Vertex};
 use retrohal_hal::{Sprite, Style, Vec2};
 
 /// Styled sprites are placed to a sixteenth of a unit, which leaves 2,048 units either way.
-const FRACTION_BITS: u8 = 4;
-/// Adding this leaves such a position in a float's low half.
-const FRACTION_BIAS: f32 = ROUNDING_BIAS / (1 << FRACTION_BITS) as f32;
+pub(crate) const FRACTION_BITS: u8 = 4;
 
 /// The index of each format in the GPU's table.
 #[derive(Clone, Copy, PartialEq)]
@@ -64,12 +63,6 @@ pub struct SpriteCorner {
     texel: u32,
 }
 
-/// The two halves of a word.
-#[inline(always)]
-fn pair(first: u32, second: u32) -> u32 {
-    first << 16 | second & 0xffff
-}
-
 /// The four corners, clockwise, between two that are opposite. `across` marks the bits of x and u.
 #[inline(always)]
 fn around(near: u32, far: u32, across: u32) -> [u32; 4] {
@@ -79,6 +72,15 @@ fn around(near: u32, far: u32, across: u32) -> [u32; 4] {
 #[inline(always)]
 fn corner_texels(sprite: &Sprite) -> [u32; 4] {
     sprite.corner_texels().map(|texel| bytemuck::cast(bytemuck::cast::<_, [u16; 2]>(texel).map(u16::to_be)))
+}
+
+/// A styled sprite's corners as the GPU reads them, and twice the furthest that they reach from zero.
+#[cfg(not(all(target_os = "none", target_arch = "powerpc")))]
+fn fixed_corners(sprite: &Sprite, at: Vec2, style: &Style) -> ([u32; 4], Vec2) {
+    let corners @ [a, b, c, d] = retrohal_backend::shape::corners(sprite, at, style);
+    let fixed = |value: f32| (value * (1 << FRACTION_BITS) as f32) as i16;
+    let words = corners.map(|at| bytemuck::cast([at.x, at.y].map(|axis| fixed(axis).to_be())));
+    (words, (a + c).abs() + (b - a).abs() + (d - a).abs())
 }
 
 impl Vertices for WiiVertices {
@@ -96,16 +98,10 @@ impl Vertices for WiiVertices {
 
     #[inline(always)]
     fn styled(sprite: &Sprite, at: Vec2, style: &Style, reach: f32) -> Option<Self::Styled> {
-        let corners = shape::corners(sprite, at, style);
-        // Twice the furthest that a parallelogram reaches. NaN fails the comparison.
-        let [a, b, c, d] = corners;
-        let span = (a + c).abs() + (b - a).abs() + (d - a).abs();
-        if !(span.x <= 2.0 * reach && span.y <= 2.0 * reach) {
-            return None;
-        }
+        let (corners, span) = fixed_corners(sprite, at, style);
         let (tint, texels) = (bytemuck::cast(style.tint), corner_texels(sprite));
-        let fixed = |at: Vec2| pair((at.x + FRACTION_BIAS).to_bits(), (at.y + FRACTION_BIAS).to_bits()).to_be();
-        Some([0, 1, 2, 3].map(|i| [fixed(corners[i]), tint, texels[i]]))
+        // NaN fails the comparison.
+        (span.x < 2.0 * reach && span.y < 2.0 * reach).then(|| [0, 1, 2, 3].map(|i| [corners[i], tint, texels[i]]))
     }
 
     #[inline(always)]

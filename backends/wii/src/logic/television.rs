@@ -2,6 +2,7 @@
 
 use super::settings::{Settings, Standard};
 use crate::gpu::{Layout, Output, SCREEN};
+use core::fmt;
 use retrohal_backend::TextureLayout;
 use retrohal_hal::Rect;
 use retrohal_hal::video::{Capabilities, Screen};
@@ -99,6 +100,18 @@ impl Mode {
             refresh_millihertz: if self.is_50_hertz { 50_000 } else { 59_940 },
             max_texture_size: Layout::MAX_SIZE,
         }
+    }
+}
+
+impl fmt::Display for Mode {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let standard = match self.standard {
+            Standard::Ntsc => "NTSC",
+            Standard::Pal => "PAL",
+            Standard::PalM => "PAL-M",
+        };
+        let (lines, scan) = (if self.is_50_hertz { 576 } else { 480 }, if self.progressive { 'p' } else { 'i' });
+        write!(f, "{standard} {lines}{scan} {}", if self.widescreen { "16:9" } else { "4:3" })
     }
 }
 

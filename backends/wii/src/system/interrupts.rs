@@ -50,10 +50,8 @@ pub extern "C" fn dispatch() {
     if cause.audio() {
         audio::on_interrupt();
     }
-    if cause.ios() {
-        ios::collect_replies();
-    }
     if cause.ios() || cause.refresh() {
+        ios::collect_replies();
         bluetooth::serve(cause.refresh());
     }
     HANDLED.store(HANDLED.load(Relaxed).wrapping_add(1), Relaxed);

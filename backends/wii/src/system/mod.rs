@@ -14,6 +14,7 @@ mod ios;
 mod loader;
 mod memory;
 mod mmio;
+mod paired;
 mod power;
 mod scanout;
 mod sd;
@@ -25,6 +26,7 @@ mod video;
 pub use crash::WiiSystem;
 pub use loader::{Boot, boot};
 pub use memory::WiiMemory;
+pub(crate) use paired::fixed_corners;
 
 use crate::logic::settings::{self, Settings};
 use crate::logic::television::Mode;
@@ -67,6 +69,7 @@ impl Platform for Wii {
         // The screen comes first, so that any later error can be shown.
         let mode = Mode::choose(&settings, scanout::has_component_cable());
         scanout::start(mode)?;
+        log::info!("video mode: {mode}");
         power::start()?;
         if let Err(error) = bluetooth::start(&mut call, settings) {
             log::warn!("no Wii Remotes: {error}");

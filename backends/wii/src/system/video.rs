@@ -1,4 +1,4 @@
-use super::{WiiMemory, fifo, scanout};
+use super::{WiiMemory, fifo, paired, scanout};
 use crate::gpu::{self, Layout, Recorder, WiiVertices};
 use crate::logic::television::Mode;
 use retrohal_backend::{Batch, Gpu, Pass, Stream, Texture, TextureLayout, Viewport};
@@ -15,6 +15,7 @@ pub struct Gx {
 
 impl Gx {
     pub fn start(mode: Mode) -> Result<Self> {
+        paired::start();
         fifo::start()?;
         Ok(Self { recorder: Recorder::new()?, mode, has_frame: false })
     }
