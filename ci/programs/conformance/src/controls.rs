@@ -3,7 +3,8 @@
 //!
 //! A line is `CONTROL => EXPECTATION; ...`. The control is in the runner's own words, or `-` for none, or
 //! `rumble PLAYER 0|1`. An expectation is `event NAME`, `pack readable`, or `pad PLAYER` and then one of
-//! `buttons A+B|none`, `stick INDEX X Y`, `pointer X Y down|up`, `pointer none`, `acceleration X Y Z` and `device NAME|none`.
+//! `buttons A+B|none`, `stick INDEX X Y`, `pointer X Y down|up`, `pointer none`, `acceleration X Y Z` and
+//! `device NAME|none`.
 
 use crate::Part;
 use alloc::collections::VecDeque;
@@ -77,7 +78,8 @@ impl Controls {
             return self.events.pop_front_if(|event| format!("{event:?}") == name).is_some();
         }
         if words == ["pack", "readable"] {
-            return table(console).is_ok();
+            // Waiting would let a second try hide the first one's failure.
+            return table(console).inspect_err(|error| panic!("the pack is unreadable: {error}")).is_ok();
         }
         let pad = console.pad(number(words[1]) as usize);
         match words[2..] {
