@@ -16,7 +16,8 @@ pub trait Kernels: 'static {
         sum - a * b
     }
 
-    /// Rounds left and right levels to the nearest samples, saturating. NaN gives any sample.
+    /// Rounds left and right levels to samples, saturating. It goes to the nearest, or else towards zero.
+    /// NaN gives any sample.
     #[inline(always)]
     fn store_samples(levels: [f32; 2], samples: &mut [i16; 2]) {
         const LOWEST: i32 = ROUNDING_BIAS.to_bits() as i32 + i16::MIN as i32;

@@ -82,6 +82,7 @@ untranslated:
     .irp    n, 0,1,2,3,4,5,6,7
     mtspr   GQR0 + \n, 0
     .endr
+    set     (GQR0+5), 0x00070007 # loads and stores of i16, for sound
     .irp    counter, 952,953,954,956,957,958
     mtspr   \counter, 0         # the performance monitor
     .endr

@@ -46,11 +46,17 @@ struct Figure {
 pub fn run(arguments: Arguments) -> Result<()> {
     let mut workshop = Workshop::new(Path::new(OUT), arguments.bless)?;
     let mut figures = Vec::new();
+    let mut cases = Vec::new();
+    for (scene, tolerance) in SCENES.into_iter().filter(|(scene, _)| scene.contains(&arguments.only)) {
+        let expect = Expect::Golden { name: format!("bench-{scene}"), tolerance };
+        cases.push(Case::new(scene, "ci/programs/bench", expect).arguments([scene]).frames(FRAMES));
+    }
+    if "vorbis".contains(&arguments.only) {
+        cases.push(crate::smoke::vorbis::bench_case()?);
+    }
     for target in arguments.target.0 {
-        for (scene, tolerance) in SCENES.into_iter().filter(|(scene, _)| scene.contains(&arguments.only)) {
-            let expect = Expect::Golden { name: format!("bench-{scene}"), tolerance };
-            let case = Case::new(scene, "ci/programs/bench", expect).arguments([scene]).frames(FRAMES);
-            let mut result = workshop.run(&case, target);
+        for case @ Case { name: scene, .. } in &cases {
+            let mut result = workshop.run(case, target);
             if let Some(failure) = result.failure {
                 bail!("{scene} on {target}: {failure}");
             }
@@ -61,7 +67,11 @@ pub fn run(arguments: Arguments) -> Result<()> {
             }
             for line in result.log.iter().filter_map(|line| line.strip_prefix("figure ")) {
                 let [name, unit, value] = line.split(' ').collect::<Vec<_>>()[..] else { bail!("bad figure: {line}") };
-                let unit = if target == Target::Desktop && unit == "cycles" { "ns" } else { unit };
+                let unit = match (target, unit) {
+                    (Target::Desktop, "cycles") => "ns",
+                    (Target::Desktop, "Mcycles/s") => "ms/s",
+                    _ => unit,
+                };
                 figures.push(Figure {
                     target: target.name(),
                     name: name.into(),
@@ -75,7 +85,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
         println!("{}", serde_json::to_string_pretty(&figures)?);
     } else {
         for Figure { target, name, unit, value } in &figures {
-            println!("{target:8} {name:24} {value:10.1} {unit}");
+            println!("{target:8} {name:24} {value:10} {unit}");
         }
     }
     if arguments.check { check(&figures) } else { Ok(()) }

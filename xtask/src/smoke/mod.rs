@@ -10,6 +10,7 @@ mod n3ds;
 pub mod sheet;
 mod system;
 mod video;
+pub mod vorbis;
 mod wii;
 mod workshop;
 

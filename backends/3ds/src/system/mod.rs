@@ -5,6 +5,7 @@ mod crash;
 mod horizon;
 mod input;
 mod memory;
+mod signal;
 mod storage;
 mod video;
 
@@ -73,7 +74,7 @@ impl Platform for Nintendo3ds {
     type Storage = Storage;
     type Memory = Memory;
     type System = System;
-    type Kernels = retrohal_hal::signal::Portable;
+    type Kernels = signal::N3dsKernels;
 
     fn start(game: &'static str) -> Result<Self> {
         if GAME.is_completed() {

@@ -19,6 +19,7 @@ mod power;
 mod scanout;
 mod sd;
 mod serial;
+mod signal;
 mod storage;
 mod uart;
 mod video;
@@ -53,7 +54,7 @@ impl Platform for Wii {
     type Storage = storage::WiiStorage;
     type Memory = WiiMemory;
     type System = WiiSystem;
-    type Kernels = retrohal_hal::signal::Portable;
+    type Kernels = signal::WiiKernels;
 
     fn start(game: &'static str) -> Result<Self> {
         static IS_STARTED: AtomicBool = AtomicBool::new(false);
