@@ -1,6 +1,7 @@
 //! Turns an audio packet into samples.
 
 use crate::bits::Bits;
+use crate::bulk::{clear, uncouple};
 use crate::fft::{Complex, Fft};
 use crate::memory::{Allowance, push};
 use crate::overlap::Overlap;
@@ -53,8 +54,8 @@ impl Synthesis {
             transforms,
             envelopes: memory.table(channels, |_| (floor0::Envelope::EMPTY, floor1::Envelope::EMPTY))?,
             classes: memory.filled(class_room, 0)?,
-            residue: memory.filled(lines * channels, 0.0)?,
-            spectrum: memory.filled(lines, 0.0)?,
+            residue: memory.filled((lines + floor1::OVERSHOOT + 1) * channels, 0.0)?,
+            spectrum: memory.filled(lines + floor1::OVERSHOOT, 0.0)?,
             points: memory.filled(lines / 2 * channels, [0.0; 2])?,
             tail: memory.filled(lines / 2 * channels, 0.0)?,
             samples: memory.filled(lines, [0; 2])?,
@@ -111,39 +112,17 @@ impl Synthesis {
                 clear(points.as_flattened_mut());
                 continue;
             }
-            let (residue, spectrum) = (residue.as_chunks::<CHANNELS>().0, &mut self.spectrum[..coded]);
+            let (residue, spectrum) = (&self.residue[channel..], &mut self.spectrum);
+            let (pairs, posts) = &self.envelopes[channel];
             match floors[channel] {
-                Floor::Pairs(floor) => floor.apply(&self.envelopes[channel].0, mode.long, residue, channel, spectrum),
-                Floor::Lines(floor) => floor.apply(&self.envelopes[channel].1, residue, channel, spectrum),
+                Floor::Pairs(floor) => floor.apply::<CHANNELS>(pairs, mode.long, residue, &mut spectrum[..coded]),
+                Floor::Lines(floor) => floor.apply::<CHANNELS>(posts, residue, spectrum, coded),
             }
             transform.fft.run::<K>(&self.spectrum, points);
         }
-        clear(residue);
+        clear(&mut self.residue[..coded * CHANNELS]);
         let points = from_fn(|channel| &self.points[channel * lines / 2..]);
         let out = &mut self.samples[..(lines + last_lines) / 2];
         transform.overlap.run::<K, CHANNELS>(&last.overlap, points, self.tail.as_chunks_mut().0, out);
-    }
-}
-
-fn clear(values: &mut [f32]) {
-    values.fill(0.0);
-}
-
-/// Turns magnitudes and angles back into two channels.
-#[inline(never)]
-fn uncouple<const MAGNITUDE: usize, const ANGLE: usize>(residue: &mut [f32]) {
-    for eight in residue.as_chunks_mut::<16>().0 {
-        for pair in eight.as_chunks_mut::<2>().0 {
-            let (magnitude, angle) = (pair[MAGNITUDE], pair[ANGLE]);
-            pair[ANGLE] = magnitude;
-            if angle.to_bits() != 0 {
-                let change = if magnitude > 0.0 { angle } else { -angle };
-                if angle > 0.0 {
-                    pair[ANGLE] = magnitude - change;
-                } else {
-                    pair[MAGNITUDE] = magnitude + change;
-                }
-            }
-        }
     }
 }

@@ -8,12 +8,16 @@ use crate::{Error, Result};
 use alloc::vec::Vec;
 
 const SYNC: u32 = 0x56_4342;
+/// How many values the fast loops add at a time.
+const RUN_STEP: usize = 8;
 const MOST_ENTRIES: usize = 1 << 20;
 
 /// A codebook whose symbols are its entries' numbers.
 pub type ScalarBook = Huffman<6>;
 
 /// A codebook whose entries are vectors.
+// A power of two in size, so that indexing a list of them needs no multiplication.
+#[repr(align(32))]
 pub struct VectorBook {
     /// Its symbols are the offsets in bytes of whole vectors in `values`.
     code: Huffman<8>,
@@ -35,21 +39,29 @@ impl VectorBook {
         &self.values[symbol as usize / size_of::<f32>()..][..self.dimensions]
     }
 
+    /// Whether [`add_run`](Self::add_run) can fill this many values.
+    pub fn suits_run(&self, length: usize) -> bool {
+        matches!(self.dimensions, 1 | 2 | 4 | 8) && length <= LONGEST_RUN && length.is_multiple_of(RUN_STEP)
+    }
+
     /// Adds vectors, end to end, to all of `out`. Returns `None` if the packet ends first.
+    ///
+    /// # Safety
+    /// `bits` has no overrun, and the book [suits](Self::suits_run) the length of `out`, which is not empty.
     #[inline(always)]
-    pub fn add_run(&self, bits: &mut Bits, out: &mut [f32]) -> Option<()> {
-        if bits.overrun() || out.len() > LONGEST_RUN || !out.len().is_multiple_of(8) {
-            return self.add_spaced(bits, out, 1);
-        }
+    pub unsafe fn add_run(&self, bits: &mut Bits, out: &mut [f32]) -> Option<()> {
         let start = *bits;
-        // SAFETY: there is no overrun, the run is short enough, and each arm names the book's own dimensions.
+        // SAFETY: the caller's promises, and each arm names the book's own dimensions.
         unsafe {
-            match self.dimensions {
-                2 => self.add_unchecked::<2>(bits, out),
-                4 => self.add_unchecked::<4>(bits, out),
-                8 => self.add_unchecked::<8>(bits, out),
-                1 => self.add_unchecked::<1>(bits, out),
-                _ => return self.add_spaced(bits, out, 1),
+            core::hint::assert_unchecked(out.len() >= RUN_STEP);
+            if self.dimensions == 2 {
+                self.add_unchecked::<2>(bits, out)
+            } else if self.dimensions & 4 != 0 {
+                self.add_unchecked::<4>(bits, out)
+            } else if self.dimensions & 8 != 0 {
+                self.add_unchecked::<8>(bits, out)
+            } else {
+                self.add_unchecked::<1>(bits, out)
             }
         }
         if bits.overrun() {
@@ -64,13 +76,11 @@ impl VectorBook {
     /// `bits` has no overrun, `out` is at most [`LONGEST_RUN`] long, and `N` is the book's dimensions.
     #[inline(always)]
     unsafe fn add_unchecked<const N: usize>(&self, bits: &mut Bits, out: &mut [f32]) {
-        for eight in out.as_chunks_mut::<8>().0 {
-            for sums in eight.as_chunks_mut::<N>().0 {
+        let (code, values) = (self.code.table(), self.values.as_ptr());
+        for step in out.as_chunks_mut::<RUN_STEP>().0 {
+            for sums in step.as_chunks_mut::<N>().0 {
                 // SAFETY: the caller bounds the run, and each symbol is the offset of `N` values.
-                let vector = unsafe {
-                    let offset = self.code.read_unchecked(bits) as usize;
-                    &*self.values.as_ptr().byte_add(offset).cast::<[f32; N]>()
-                };
+                let vector = unsafe { &*values.byte_add(code.read_unchecked(bits) as usize).cast::<[f32; N]>() };
                 sums.iter_mut().zip(vector).for_each(|(sum, value)| *sum += value);
             }
         }
@@ -84,14 +94,14 @@ impl VectorBook {
     unsafe fn take_back_padding(&self, mut bits: Bits, out: &mut [f32]) {
         for sums in out.chunks_exact_mut(self.dimensions) {
             // SAFETY: the caller bounds the run.
-            let vector = self.vector(unsafe { self.code.read_unchecked(&mut bits) });
+            let vector = self.vector(unsafe { self.code.table().read_unchecked(&mut bits) });
             if bits.overrun() {
                 sums.iter_mut().zip(vector).for_each(|(sum, value)| *sum -= value);
             }
         }
     }
 
-    /// Like [`add_run`](Self::add_run), for every `stride`th item of `out`.
+    /// Like [`add_run`](Self::add_run), for any book and for every `stride`th item of `out`.
     #[inline(always)]
     pub fn add_spaced(&self, bits: &mut Bits, out: &mut [f32], stride: usize) -> Option<()> {
         let mut index = 0;

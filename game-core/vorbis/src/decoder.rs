@@ -162,7 +162,7 @@ impl<K: Kernels> Decoder<K> {
             if now < ready.start {
                 out.fill([0; 2]);
             } else {
-                out.copy_from_slice(&self.synthesis.samples[(now - ready.start) as usize..][..count]);
+                crate::bulk::copy(&self.synthesis.samples[(now - ready.start) as usize..][..count], out);
             }
             filled += count;
             self.position += count as u32;

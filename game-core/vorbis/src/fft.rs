@@ -52,6 +52,13 @@ fn transform_four([a, b, c, d]: [Complex; 4]) -> [Complex; 4] {
     [z0, z1, z2, z3]
 }
 
+/// One of the points of a group of the first pass, already turned.
+#[inline(always)]
+fn first_input<K: Kernels>(spectrum: &[f32], radix: usize, group: usize, index: usize) -> Complex {
+    let line = 2 * group + index * (spectrum.len() / radix);
+    turn_sixteenths::<K>([spectrum[line], spectrum[spectrum.len() - 1 - line]], index * 8 / radix)
+}
+
 /// The tables for one block size.
 pub struct Fft {
     /// Where each group of the first pass goes: its number with the base-4 digits reversed.
@@ -98,17 +105,15 @@ impl Fft {
     fn run_passes<K: Kernels>(&self, points: usize, spectrum: &[f32], out: &mut [Complex]) {
         let (spectrum, out, radix) = (&spectrum[..2 * points], &mut out[..points], first_radix(points));
         for (group, place) in self.places[..points / radix].iter().enumerate() {
-            let point = |index: usize| {
-                let n = group + index * (points / radix);
-                turn_sixteenths::<K>([spectrum[2 * n], spectrum[2 * points - 1 - 2 * n]], index * 8 / radix)
-            };
+            macro_rules! transform {
+                ($($index:literal)*) => { transform_four([$(first_input::<K>(spectrum, radix, group, $index)),*]) };
+            }
             let out = &mut out[usize::from(*place) & (points - radix)..][..radix];
             if radix == 4 {
-                out.copy_from_slice(&transform_four([point(0), point(1), point(2), point(3)]));
+                out.copy_from_slice(&transform!(0 1 2 3));
                 continue;
             }
-            let even = transform_four([point(0), point(2), point(4), point(6)]);
-            let odd = transform_four([point(1), point(3), point(5), point(7)]);
+            let (even, odd) = (transform!(0 2 4 6), transform!(1 3 5 7));
             [out[0], out[4]] = butterfly(even[0], odd[0]);
             [out[1], out[5]] = butterfly(even[1], turn_sixteenths::<K>(odd[1], 4));
             [out[2], out[6]] = quarter_butterfly(even[2], odd[2]);

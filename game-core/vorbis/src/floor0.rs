@@ -77,22 +77,17 @@ impl Floor0 {
         Some(())
     }
 
-    /// Fills `spectrum` with the envelope times one channel of `residue`.
+    /// Fills `spectrum` with the envelope times every `CHANNELS`th of `residue`.
     #[inline(never)]
-    pub fn apply<const CHANNELS: usize>(
-        &self,
-        envelope: &Envelope,
-        long: bool,
-        residue: &[[f32; CHANNELS]],
-        channel: usize,
-        spectrum: &mut [f32],
-    ) {
+    pub fn apply<const CHANNELS: usize>(&self, envelope: &Envelope, long: bool, residue: &[f32], spectrum: &mut [f32]) {
         let (mut last_band, mut gain) = (None, 0.0);
-        for ((line, residue), &band) in spectrum.iter_mut().zip(residue).zip(&self.maps[usize::from(long)]) {
+        for ((line, residue), &band) in
+            spectrum.iter_mut().zip(residue.iter().step_by(CHANNELS)).zip(&self.maps[usize::from(long)])
+        {
             if last_band.replace(band) != Some(band) {
                 gain = self.gain(envelope, band);
             }
-            *line = residue[channel] * gain;
+            *line = residue * gain;
         }
     }
 

@@ -8,6 +8,9 @@ use crate::memory::Allowance;
 use crate::overlap::FULL_SCALE;
 use alloc::vec::Vec;
 
+const STEP: usize = 4;
+/// Lines are drawn a step at a time, so each may run this far into the next, which then draws over it.
+pub const OVERSHOOT: usize = STEP - 1;
 const MOST_POSTS: usize = 65;
 /// Heights along a line have this many bits of fraction, which leaves a byte for the whole part.
 const FRACTION: u32 = 24;
@@ -171,73 +174,69 @@ impl Floor1 {
         envelope.heights[post] = height as u8;
     }
 
-    /// Fills `spectrum` with the envelope times one channel of `residue`, which is as long.
+    /// Fills the first `count` lines of `spectrum` with the envelope times every `CHANNELS`th of `residue`. Both have
+    /// [`OVERSHOOT`] more lines, and where those of `residue` are zero, those of `spectrum` may be set to zero.
     #[inline(never)]
     pub fn apply<const CHANNELS: usize>(
         &self,
         envelope: &Envelope,
-        residue: &[[f32; CHANNELS]],
-        channel: usize,
+        residue: &[f32],
         spectrum: &mut [f32],
+        count: usize,
     ) {
-        assert!(channel < CHANNELS && residue.len() == spectrum.len());
+        assert!(count + OVERSHOOT <= spectrum.len() && (count + OVERSHOOT) * CHANNELS <= residue.len());
         let height = |post: u8| u32::from(envelope.heights[usize::from(post)]) * u32::from(self.multiplier);
-        let (mut left, mut from) = (0, height(0));
-        for &(line, post) in &self.order[1..] {
-            if !envelope.drawn[usize::from(post)] {
-                continue;
+        let (mut left, mut from, mut posts) = (0, height(0), self.order[1..].iter());
+        while left < count {
+            // After the last post the envelope is flat.
+            let (mut right, mut to) = (count, from);
+            if let Some(&(line, post)) = posts.find(|(_, post)| envelope.drawn[usize::from(*post)]) {
+                (right, to) = (usize::from(line), height(post));
             }
-            let (right, to) = (usize::from(line), height(post));
-            let lines = left..right.min(spectrum.len());
-            draw_line(from, to, right - left, &residue[lines.clone()], channel, &mut spectrum[lines]);
-            if right >= spectrum.len() {
-                return;
+            let (width, end) = (right - left, right.min(count));
+            let slope = match RECIPROCALS.get(width) {
+                Some(reciprocal) => from.abs_diff(to) * reciprocal,
+                None if width <= 1 << (FRACTION / 2) => (from.abs_diff(to) << FRACTION).div_ceil(width as u32),
+                None => return draw_wide_line::<CHANNELS>([from, to], width, left..end, residue, spectrum),
+            };
+            // Heights round towards the line's start.
+            let (mut height, slope) = if to < from {
+                (from << FRACTION | ((1 << FRACTION) - 1), slope.wrapping_neg())
+            } else {
+                (from << FRACTION, slope)
+            };
+            // SAFETY: each step starts under `count`, and the assertion covers the lines after its first.
+            unsafe {
+                let (mut input, mut output) = (residue.as_ptr().add(left * CHANNELS), spectrum.as_mut_ptr().add(left));
+                let end = spectrum.as_mut_ptr().add(end);
+                loop {
+                    for line in 0..STEP {
+                        *output.add(line) = *input.add(line * CHANNELS) * GAINS[(height >> FRACTION) as usize];
+                        height = height.wrapping_add(slope);
+                    }
+                    (input, output) = (input.wrapping_add(STEP * CHANNELS), output.add(STEP));
+                    if output >= end {
+                        break;
+                    }
+                }
             }
             (left, from) = (right, to);
-        }
-        for (line, residue) in spectrum[left..].iter_mut().zip(&residue[left..]) {
-            *line = residue[channel] * GAINS[from as u8 as usize];
         }
     }
 }
 
-/// Applies the start of a line that goes from one height to another over `width`.
-#[inline(always)]
-fn draw_line<const CHANNELS: usize>(
-    from: u32,
-    to: u32,
+/// A line that is wider than any block, and too wide for the fraction to be exact.
+#[cold]
+fn draw_wide_line<const CHANNELS: usize>(
+    [from, to]: [u32; 2],
     width: usize,
-    residue: &[[f32; CHANNELS]],
-    channel: usize,
+    lines: core::ops::Range<usize>,
+    residue: &[f32],
     spectrum: &mut [f32],
 ) {
-    let rise = from.abs_diff(to);
-    let slope = match RECIPROCALS.get(width) {
-        Some(reciprocal) => rise * reciprocal,
-        None if width <= 1 << (FRACTION / 2) => (rise << FRACTION).div_ceil(width as u32),
-        // Wider than any block, and too wide for the fraction to be exact.
-        None => {
-            core::hint::cold_path();
-            for (x, (line, residue)) in spectrum.iter_mut().zip(residue).enumerate() {
-                let change = rise * x as u32 / width as u32;
-                *line = residue[channel] * GAINS[if to < from { from - change } else { from + change } as u8 as usize];
-            }
-            return;
-        }
-    };
-    // Heights round towards the line's start.
-    let (mut height, slope) = if to < from {
-        (from << FRACTION | ((1 << FRACTION) - 1), slope.wrapping_neg())
-    } else {
-        (from << FRACTION, slope)
-    };
-    let mut step = |(line, residue): (&mut f32, &[f32; CHANNELS])| {
-        *line = residue[channel] * GAINS[(height >> FRACTION) as usize];
-        height = height.wrapping_add(slope);
-    };
-    let ((fours, rest), (residue_fours, residue_rest)) = (spectrum.as_chunks_mut::<4>(), residue.as_chunks::<4>());
-    for (lines, residue) in fours.iter_mut().zip(residue_fours) {
-        lines.iter_mut().zip(residue).for_each(&mut step);
+    for (x, line) in lines.enumerate() {
+        let change = from.abs_diff(to) * x as u32 / width as u32;
+        let height = if to < from { from - change } else { from + change };
+        spectrum[line] = residue[line * CHANNELS] * GAINS[usize::from(height as u8)];
     }
-    rest.iter_mut().zip(residue_rest).for_each(step);
 }

@@ -77,20 +77,33 @@ impl<const ROOT: u32> Huffman<ROOT> {
             return None;
         }
         // SAFETY: there is no overrun.
-        let symbol = unsafe { self.read_unchecked(bits) };
+        let symbol = unsafe { self.table().read_unchecked(bits) };
         (!bits.overrun()).then_some(symbol)
     }
 
+    #[inline(always)]
+    pub fn table(&self) -> Table<'_, ROOT> {
+        Table { slots: &self.slots }
+    }
+}
+
+/// A borrowed code, which a loop can keep in a register.
+#[derive(Clone, Copy)]
+pub struct Table<'a, const ROOT: u32> {
+    slots: &'a [u32],
+}
+
+impl<const ROOT: u32> Table<'_, ROOT> {
     /// The next symbol, which may come from the padding.
     ///
     /// # Safety
     /// This is one of at most [`LONGEST_RUN`](crate::bits::LONGEST_RUN) reads since `bits` had no overrun.
     #[inline(always)]
-    pub unsafe fn read_unchecked(&self, bits: &mut Bits) -> u32 {
+    pub unsafe fn read_unchecked(self, bits: &mut Bits) -> u32 {
         // SAFETY: codewords have at most 32 bits, so the caller's promise covers each peek. The table has
         // 2^ROOT slots, and as the code is complete, every slot is a leaf or names a pair that exists.
         unsafe {
-            let mut slot = *self.slots.get_unchecked((bits.peek_unchecked() & Self::MASK) as usize);
+            let mut slot = *self.slots.get_unchecked((bits.peek_unchecked() & Huffman::<ROOT>::MASK) as usize);
             if slot as u8 == 0 {
                 core::hint::cold_path();
                 let mut rest = *bits;

@@ -15,6 +15,7 @@ extern crate alloc;
 
 mod bits;
 mod block;
+mod bulk;
 mod chain;
 mod codebook;
 mod comments;

@@ -22,12 +22,6 @@ pub struct Overlap {
     window: Vec<[[f32; 2]; 2]>,
 }
 
-/// The head and the tail of an even distance's point, or the tail and the head of an odd one's.
-#[inline(always)]
-fn unfold<K: Kernels>([re, im]: Complex, [cosine, sine]: [f32; 2]) -> [f32; 2] {
-    [K::add_product(re * sine, im, cosine), K::subtract_product(im * sine, re, cosine)]
-}
-
 #[inline(always)]
 fn store<K: Kernels, const CHANNELS: usize>(levels: [f32; CHANNELS], samples: &mut [i16; 2]) {
     K::store_samples([levels[0], levels[CHANNELS - 1]], samples);
@@ -69,33 +63,64 @@ impl Overlap {
             store::<K, CHANNELS>(tail[1], odd);
         }
 
-        let (turns, tail, after) = (&self.turns[..], &mut tail[..pairs], &mut after[..pairs]);
-        // Swaps the tail for this block's, and returns the head and the old tail.
-        let mut advance = |k: usize, odd: usize| -> [[f32; CHANNELS]; 2] {
-            let index = if odd == 0 { k } else { 2 * pairs - 1 - k };
-            // SAFETY: both loops below keep `k` under `pairs`, and these slices were cut to match.
-            let (turn, tail, points) = unsafe {
-                let points: [Complex; CHANNELS] = from_fn(|channel| *points[channel].get_unchecked(index));
-                (turns.get_unchecked(k)[odd], &mut tail.get_unchecked_mut(k)[odd], points)
-            };
-            let halves = points.map(|point| unfold::<K>(point, turn));
-            [halves.map(|halves| halves[odd]), core::mem::replace(tail, halves.map(|halves| halves[1 - odd]))]
-        };
-        let (after, rest) = after.split_at_mut(shared);
+        let block = Block { turns: &self.turns, points };
+        let (tail, (after, rest)) = (&mut tail[..pairs], after[..pairs].split_at_mut(shared));
+        let (shared_tail, rest_tail) = tail.split_at_mut(shared);
         for k in 0..shared {
-            let mut mix = |odd: usize| {
-                let ([head, old], [low, high]) = (advance(k, odd), window[k][odd]);
-                let earlier = from_fn(|channel| K::subtract_product(old[channel] * high, head[channel], low));
-                let later = from_fn(|channel| K::add_product(head[channel] * high, old[channel], low));
-                store::<K, CHANNELS>(earlier, &mut before[shared - 1 - k][1 - odd]);
-                store::<K, CHANNELS>(later, &mut after[k][odd]);
-            };
-            mix(0);
-            mix(1);
+            let ([earlier_odd, earlier_even], [later_even, later_odd]) = (&mut before[shared - 1 - k], &mut after[k]);
+            let [even_tail, odd_tail] = &mut shared_tail[k];
+            // SAFETY: `shared` is at most `pairs`.
+            unsafe {
+                mix::<K, CHANNELS>(block.halves::<K, 0>(k), even_tail, window[k][0], earlier_even, later_even);
+                mix::<K, CHANNELS>(block.halves::<K, 1>(k), odd_tail, window[k][1], earlier_odd, later_odd);
+            }
         }
-        for (k, [even, odd]) in (shared..pairs).zip(rest) {
-            store::<K, CHANNELS>(advance(k, 0)[0], even);
-            store::<K, CHANNELS>(advance(k, 1)[0], odd);
+        for (k, (samples, tail)) in rest.iter_mut().zip(rest_tail).enumerate() {
+            // SAFETY: `rest` is `pairs - shared` long.
+            let [even, odd] = unsafe { [block.halves::<K, 0>(shared + k), block.halves::<K, 1>(shared + k)] };
+            store::<K, CHANNELS>(even[0], &mut samples[0]);
+            store::<K, CHANNELS>(odd[0], &mut samples[1]);
+            *tail = [even[1], odd[1]];
         }
     }
+}
+
+/// A block's points, two for each item of `turns`.
+struct Block<'a, const CHANNELS: usize> {
+    turns: &'a [[[f32; 2]; 2]],
+    points: [&'a [Complex]; CHANNELS],
+}
+
+impl<const CHANNELS: usize> Block<'_, CHANNELS> {
+    /// The head and the tail at distance `2 * k + ODD`.
+    ///
+    /// # Safety
+    /// `k` is an index of `turns`.
+    #[inline(always)]
+    unsafe fn halves<K: Kernels, const ODD: usize>(&self, k: usize) -> [[f32; CHANNELS]; 2] {
+        let index = if ODD == 0 { k } else { 2 * self.turns.len() - 1 - k };
+        let mut halves = [[0.0; CHANNELS]; 2];
+        for (channel, points) in self.points.iter().enumerate() {
+            // SAFETY: the caller vouches for `k`, and there are twice as many points.
+            let ([re, im], [cosine, sine]) =
+                unsafe { (*points.get_unchecked(index), self.turns.get_unchecked(k)[ODD]) };
+            halves[ODD][channel] = K::add_product(re * sine, im, cosine);
+            halves[1 - ODD][channel] = K::subtract_product(im * sine, re, cosine);
+        }
+        halves
+    }
+}
+
+/// Gives the samples on each side of the fold, and swaps the old tail for the new.
+#[inline(always)]
+fn mix<K: Kernels, const CHANNELS: usize>(
+    [head, new_tail]: [[f32; CHANNELS]; 2],
+    tail: &mut [f32; CHANNELS],
+    [low, high]: [f32; 2],
+    earlier: &mut [i16; 2],
+    later: &mut [i16; 2],
+) {
+    let old = core::mem::replace(tail, new_tail);
+    store::<K, CHANNELS>(from_fn(|channel| K::subtract_product(old[channel] * high, head[channel], low)), earlier);
+    store::<K, CHANNELS>(from_fn(|channel| K::add_product(head[channel] * high, old[channel], low)), later);
 }

@@ -2,10 +2,11 @@
 
 use crate::Result;
 use crate::bits::Bits;
-use crate::codebook::{Books, Catalogue, VectorBook};
+use crate::codebook::{Books, Catalogue, ScalarBook, VectorBook};
 use crate::error::require;
 use crate::memory::Allowance;
 use alloc::vec::Vec;
+use core::ops::Range;
 
 const MOST_CLASSES: usize = 64;
 
@@ -31,6 +32,10 @@ pub struct Residue {
     class_words: Vec<u8>,
     /// The book of each class, in each pass.
     passes: Vec<[Option<u8>; MOST_CLASSES]>,
+    /// Whether every book can fill a partition in one run, as in any file from a usual encoder.
+    in_runs: bool,
+    /// Whether each class has a book in any pass.
+    coded_classes: [bool; MOST_CLASSES],
 }
 
 /// What a residue does with one channel of a block.
@@ -65,7 +70,21 @@ impl Residue {
                 books[class] = catalogue.vector(bits.size(8), memory)?;
             }
         }
-        Ok(Self { layout, begin, end, partition_size, class_book, classes_per_word, class_words, passes })
+        let suits = |book: &u8| catalogue.books.vector[usize::from(*book)].suits_run(partition_size);
+        let in_runs = layout != Layout::Spread && passes.as_flattened().iter().flatten().all(suits);
+        let coded_classes = core::array::from_fn(|class| passes.iter().any(|pass| pass[class].is_some()));
+        Ok(Self {
+            coded_classes,
+            in_runs,
+            layout,
+            begin,
+            end,
+            partition_size,
+            class_book,
+            classes_per_word,
+            class_words,
+            passes,
+        })
     }
 
     fn partitions(&self, length: usize) -> usize {
@@ -88,58 +107,100 @@ impl Residue {
         out: &mut [f32],
     ) -> usize {
         let as_one = self.layout == Layout::Interleaved && !roles.contains(&Role::Absent);
-        let (mut bits, mut reach) = (*packet, 0);
-        match roles {
-            [Role::Coded, Role::Coded] if !as_one => {
-                self.add::<2, 2>(&mut bits, books, [0, 1], classes, out, &mut reach)
-            }
-            _ => match roles.iter().position(|role| *role == Role::Coded) {
-                None => None,
-                Some(_) if as_one || roles.len() == 1 => {
-                    self.add::<1, 1>(&mut bits, books, [0], classes, out, &mut reach)
-                }
-                Some(channel) => self.add::<1, 2>(&mut bits, books, [channel], classes, out, &mut reach),
-            },
+        let Some(first) = roles.iter().position(|role| *role == Role::Coded) else { return 0 };
+        let (starts, stride) = match roles {
+            _ if as_one || roles.len() == 1 => (0..1, 1),
+            [Role::Coded, Role::Coded] => (0..2, 2),
+            _ => (first..first + 1, 2),
         };
+        if stride == 1 && self.in_runs {
+            return self.add_runs(packet, books, classes, out);
+        }
+        self.add(packet, books, starts, stride, classes, out);
+        self.end.saturating_mul(stride).min(out.len())
+    }
+
+    /// The classes of the next few partitions.
+    #[inline(always)]
+    fn read_classes(&self, bits: &mut Bits, book: &ScalarBook) -> Option<&[u8]> {
+        let start = (book.read(bits)? as usize).saturating_mul(self.classes_per_word);
+        self.class_words.get(start..)?.get(..self.classes_per_word)
+    }
+
+    /// The fast way, for one vector that fills `out`. Returns how much of it may have changed.
+    #[inline(never)]
+    fn add_runs(&self, packet: &mut Bits, books: &Books, classes: &mut [u8], out: &mut [f32]) -> usize {
+        let (mut count, size) = (self.partitions(out.len()), self.partition_size);
+        // A copy stays in registers.
+        let mut bits = *packet;
+        let Some(out) = out.get_mut(self.begin..self.begin + count * size) else { return 0 };
+        let class_book = &books.scalar[usize::from(self.class_book)];
+        let (mut classified, mut reach) = (0, 0);
+        'packet: for pass in &self.passes {
+            let mut done = 0;
+            while done < count && !bits.overrun() {
+                if done == classified {
+                    let Some(word) = self.read_classes(&mut bits, class_book) else { break 'packet };
+                    for &class in word {
+                        classes[classified] = class;
+                        classified += 1;
+                        if self.coded_classes[usize::from(class) % MOST_CLASSES] {
+                            reach = classified;
+                        }
+                    }
+                }
+                let end = classified.min(count);
+                // SAFETY: `out` is `count` partitions long, and a partition is not empty. `in_runs` says that each
+                // book exists and suits a partition. There was no overrun after the last read.
+                unsafe {
+                    let mut next = out.as_mut_ptr().add(done * size);
+                    for &class in &classes[done..end] {
+                        if let Some(book) = pass[usize::from(class) % MOST_CLASSES] {
+                            let partition = core::slice::from_raw_parts_mut(next, size);
+                            if books.vector.get_unchecked(usize::from(book)).add_run(&mut bits, partition).is_none() {
+                                break 'packet;
+                            }
+                        }
+                        next = next.add(size);
+                    }
+                }
+                done = end;
+            }
+            count = count.min(reach);
+        }
         *packet = bits;
-        reach
+        self.begin + reach.min(count) * size
     }
 
     /// Decodes the vectors that begin at `starts` in `out`, until they or the packet end.
-    #[inline(always)]
-    fn add<const VECTORS: usize, const STRIDE: usize>(
+    #[inline(never)]
+    fn add(
         &self,
         bits: &mut Bits,
         books: &Books,
-        starts: [usize; VECTORS],
+        starts: Range<usize>,
+        stride: usize,
         classes: &mut [u8],
         out: &mut [f32],
-        reach: &mut usize,
     ) -> Option<()> {
-        let classes = classes.as_chunks_mut::<VECTORS>().0;
-        let (count, size) = (self.partitions(out.len() / STRIDE), self.partition_size * STRIDE);
-        let class_book = &books.scalar[usize::from(self.class_book)];
+        let classes = classes.as_chunks_mut::<2>().0;
+        let (count, size) = (self.partitions(out.len() / stride), self.partition_size * stride);
         let mut classified = 0;
         for pass in &self.passes {
-            let mut end = self.begin * STRIDE;
             for partition in 0..count {
                 if partition == classified {
-                    for vector in 0..VECTORS {
-                        let word = (class_book.read(bits)? as usize).checked_mul(self.classes_per_word)?;
-                        let word = self.class_words.get(word..)?.get(..self.classes_per_word)?;
-                        classes[partition..].iter_mut().zip(word).for_each(|(slot, class)| slot[vector] = *class);
+                    for start in starts.clone() {
+                        let word = self.read_classes(bits, &books.scalar[usize::from(self.class_book)])?;
+                        classes[partition..].iter_mut().zip(word).for_each(|(slot, class)| slot[start] = *class);
                     }
                     classified += self.classes_per_word;
                 }
-                end += size;
-                for (class, start) in classes[partition].into_iter().zip(starts) {
-                    let Some(book) = pass[usize::from(class) % MOST_CLASSES] else { continue };
-                    let (book, out) = (&books.vector[usize::from(book)], &mut out[end - size + start..end]);
-                    *reach = end.max(*reach);
-                    match self.layout {
-                        Layout::Spread => self.add_spread(book, bits, out, STRIDE)?,
-                        _ if STRIDE == 1 => book.add_run(bits, out)?,
-                        _ => book.add_spaced(bits, out, STRIDE)?,
+                for start in starts.clone() {
+                    let Some(book) = pass[usize::from(classes[partition][start])] else { continue };
+                    let out = &mut out[self.begin * stride + partition * size..][start..size];
+                    match (&books.vector[usize::from(book)], self.layout) {
+                        (book, Layout::Spread) => self.add_spread(book, bits, out, stride)?,
+                        (book, _) => book.add_spaced(bits, out, stride)?,
                     }
                 }
             }
