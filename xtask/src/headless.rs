@@ -18,8 +18,6 @@ const OUTPUTS: [&str; 7] =
 pub struct Session<'a> {
     /// The file that `package` returned, inside `card`.
     pub binary: &'a Path,
-    /// The game's package name.
-    pub name: &'a str,
     /// The root of the memory card. What the guest writes must be here afterwards.
     pub card: &'a Path,
     /// Where `frame.png` and `audio.wav` go; and `bottom.png`, `right.png` and `emulator.txt`, if there are such.
@@ -171,7 +169,6 @@ impl Run<'_> {
         let frames = launch.frames.unwrap_or(0);
         let session = Session {
             binary: &program.package(assets, launch, card)?,
-            name: &program.about.name,
             card,
             out,
             scratch: scratch.path(),

@@ -22,7 +22,7 @@ pub trait Vertices {
     /// A triangle with colours of its own.
     type Triangle: Pod;
 
-    /// `edges` (left, top, right, bottom) touch the viewport, so they are within a texture's size of it.
+    /// `edges` (left, top, right, bottom) are within a texture's size of the viewport.
     fn sprite(edges: [i32; 4], sprite: &Sprite) -> Self::Sprite;
 
     /// `at` and `style` may hold anything, NaN included. Returns `None` if a corner may lie further from

@@ -4,6 +4,8 @@ use retrohal_hal::{IVec2, Rect, Size, Sprite, Vec2};
 
 /// The PSP drops a triangle that reaches 2,048 pixels from the middle of the screen.
 const GUARD_PIXELS: f32 = 1500.0;
+/// Sprites that end this near past the right or bottom edge are left for the GPU to clip.
+const MARGIN: i32 = 32;
 /// Keeps the camera where [`ROUNDING_BIAS`] works.
 const CAMERA_LIMIT: i32 = 1 << 21;
 
@@ -55,6 +57,8 @@ impl Viewport {
 pub(crate) struct Placement {
     /// Adding this moves by the camera and rounds, in one step.
     bias: Vec2,
+    /// The extent and a [`MARGIN`].
+    near: [u32; 2],
     pub extent: IVec2,
     pub corner: IVec2,
     pub offset: Vec2,
@@ -65,19 +69,35 @@ impl Placement {
     pub fn new(viewport: &Viewport, camera: IVec2) -> Self {
         let corner = camera.clamp(IVec2::splat(-CAMERA_LIMIT), IVec2::splat(CAMERA_LIMIT)) + viewport.shift;
         let offset = -corner.as_vec2();
-        Self { bias: offset + ROUNDING_BIAS, extent: viewport.extent, corner, offset, reach: viewport.reach }
+        let near = (viewport.extent + MARGIN).to_array().map(|side| side as u32);
+        Self { bias: offset + ROUNDING_BIAS, near, extent: viewport.extent, corner, offset, reach: viewport.reach }
     }
 
-    /// The edges of a sprite drawn at `at`, if it touches the viewport. NaN and huge positions do not.
+    /// The edges of a sprite drawn at `at`. Those of NaN and huge positions are far outside the viewport.
     #[inline(always)]
-    pub fn edges(&self, sprite: &Sprite, at: Vec2) -> Option<[i32; 4]> {
+    pub fn edges(&self, sprite: &Sprite, at: Vec2) -> [i32; 4] {
         let (x, y) = (unbias(at.x + self.bias.x), unbias(at.y + self.bias.y));
         let [left, top, right, bottom] = sprite.edges();
-        let (left, top) = (x.wrapping_add(left.into()), y.wrapping_add(top.into()));
-        let (right, bottom) = (x.wrapping_add(right.into()), y.wrapping_add(bottom.into()));
-        // One sign test covers all four sides.
-        let outside = right | bottom | self.extent.x.wrapping_sub(left) | self.extent.y.wrapping_sub(top);
-        (outside >= 0).then_some([left, top, right, bottom])
+        [
+            x.wrapping_add(left.into()),
+            y.wrapping_add(top.into()),
+            x.wrapping_add(right.into()),
+            y.wrapping_add(bottom.into()),
+        ]
+    }
+
+    /// Whether the bottom-right corner is in the viewport or just past it. That holds for nearly every sprite that
+    /// can be seen, and takes only two comparisons.
+    #[inline(always)]
+    pub fn is_near(&self, [_, _, right, bottom]: [i32; 4]) -> bool {
+        (right as u32) < self.near[0] && (bottom as u32) < self.near[1]
+    }
+
+    /// Whether these edges touch the viewport.
+    #[inline(always)]
+    pub fn touches(&self, [left, top, right, bottom]: [i32; 4]) -> bool {
+        let [across, down] = self.near.map(|near| near as i32 - MARGIN);
+        right | bottom | across.wrapping_sub(left) | down.wrapping_sub(top) >= 0
     }
 }
 
@@ -94,9 +114,15 @@ mod tests {
         let view = View { clip: Rect::new(100, 20, 50, 50), ..View::whole(SURFACE) };
         let placement = Placement::new(&Viewport::new(&view, SURFACE).unwrap(), ivec2(40_000, 0));
         let sprite = Sprite::new(TextureId::new(0, 0), Rect::new(0, 0, 16, 16));
-        assert_eq!(placement.edges(&sprite, vec2(40_090.6, 30.2)), Some([-9, 10, 7, 26]));
-        for x in [40_083.0, 40_151.0, 40_100.0 + 65_536.0, f32::NAN, f32::INFINITY, -1e30] {
-            assert_eq!(placement.edges(&sprite, vec2(x, 30.0)), None, "{x}");
+        assert_eq!(placement.edges(&sprite, vec2(40_090.6, 30.2)), [-9, 10, 7, 26]);
+        assert!(
+            placement.is_near([-9, 10, 7, 26])
+                && !placement.is_near([40, 0, 140, 9])
+                && placement.touches([40, 0, 140, 9])
+        );
+        for x in [40_083.0, 40_170.0, 40_100.0 + 65_536.0, f32::NAN, f32::INFINITY, -1e30] {
+            let edges = placement.edges(&sprite, vec2(x, 30.0));
+            assert!(!placement.is_near(edges) && !placement.touches(edges), "{x}");
         }
     }
 

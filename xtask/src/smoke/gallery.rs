@@ -144,7 +144,8 @@ fn sizes(folder: &Path) -> Result<Vec<Case>> {
 /// these to the sources, and here the GPU is held to that decoding.
 fn formats(folder: &Path, target: Target) -> Result<Case> {
     fs::create_dir_all(folder)?;
-    let colorful = |x: u32, y: u32| [(x * 6) as u8, (y * 7) as u8, if (x / 5 + y / 3) % 4 == 0 { 230 } else { 40 }];
+    let colorful =
+        |x: u32, y: u32| [(x * 6) as u8, (y * 7) as u8, if (x / 5 + y / 3).is_multiple_of(4) { 230 } else { 40 }];
     let mut settings = String::new();
     let mut paths = Vec::new();
     for &format in target.formats() {

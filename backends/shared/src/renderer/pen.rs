@@ -45,11 +45,12 @@ impl<G: Gpu> Pen for SpritePen<'_, G> {
 
     #[inline(always)]
     fn sprite(&mut self, sprite: &Sprite, at: Vec2) {
-        let Some(edges) = self.placement.edges(sprite, at) else { return };
-        if sprite.batch_key() == self.sprite_key && self.cursor.has_room() {
+        let edges = self.placement.edges(sprite, at);
+        if self.placement.is_near(edges) && sprite.batch_key() == self.sprite_key && self.cursor.has_room() {
             // SAFETY: the cursor has room, and its stream is ours for as long as the pen lives.
             unsafe { self.cursor.push(G::Vertices::sprite(edges, sprite)) }
-        } else {
+        } else if self.placement.touches(edges) {
+            core::hint::cold_path();
             let [left, top, right, bottom] = edges;
             self.lift().sprite_in_new_batch(&sprite.with_edges([left as i16, top as i16, right as i16, bottom as i16]));
             self.lower();

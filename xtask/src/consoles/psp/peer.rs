@@ -40,7 +40,6 @@ pub fn run(ours: &Path, out: &Path) -> Result<Vec<String>> {
     fs::create_dir_all(out)?;
     let session = Session {
         binary,
-        name: &bench.about.name,
         card: card.path(),
         out,
         scratch: scratch.path(),
