@@ -48,3 +48,15 @@ pub fn uncouple<const MAGNITUDE: usize, const ANGLE: usize>(residue: &mut [f32])
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn uncoupling_follows_the_specification_for_every_pair_of_signs() {
+        let mut pairs =
+            [[5, 2], [5, -2], [-5, 2], [-5, -2], [0, 2], [0, -2], [5, 0], [-5, 0]].map(|pair| pair.map(|n| n as f32));
+        super::uncouple::<0, 1>(pairs.as_flattened_mut());
+        let expected = [[5, 3], [3, 5], [-5, -3], [-3, -5], [0, 2], [2, 0], [5, 5], [-5, -5]];
+        assert_eq!(pairs.map(|pair| pair.map(|level| level as i32)), expected);
+    }
+}

@@ -166,6 +166,7 @@ impl Residue {
                 }
                 done = end;
             }
+            // Later passes have nothing to add above the last coded partition.
             count = count.min(reach);
         }
         *packet = bits;

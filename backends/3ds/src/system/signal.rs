@@ -11,7 +11,7 @@ impl Kernels for N3dsKernels {
     fn add_product(mut sum: f32, a: f32, b: f32) -> f32 {
         // SAFETY: it only computes.
         unsafe {
-            asm!("vmla.f32 {}, {}, {}", inout(sreg) sum, in(sreg) a, in(sreg) b, options(pure, nomem, nostack, preserves_flags));
+            asm!("vmla.f32 {}, {}, {}", inout(sreg) sum, in(sreg) a, in(sreg) b, options(pure, nomem, nostack));
         }
         sum
     }
@@ -20,7 +20,7 @@ impl Kernels for N3dsKernels {
     fn subtract_product(mut sum: f32, a: f32, b: f32) -> f32 {
         // SAFETY: it only computes.
         unsafe {
-            asm!("vmls.f32 {}, {}, {}", inout(sreg) sum, in(sreg) a, in(sreg) b, options(pure, nomem, nostack, preserves_flags));
+            asm!("vmls.f32 {}, {}, {}", inout(sreg) sum, in(sreg) a, in(sreg) b, options(pure, nomem, nostack));
         }
         sum
     }

@@ -15,7 +15,7 @@ impl Kernels for WiiKernels {
         let result;
         // SAFETY: it only computes.
         unsafe {
-            asm!("fmadds {}, {}, {}, {}", lateout(freg) result, in(freg) a, in(freg) b, in(freg) sum, options(pure, nomem, nostack, preserves_flags));
+            asm!("fmadds {}, {}, {}, {}", lateout(freg) result, in(freg) a, in(freg) b, in(freg) sum, options(pure, nomem, nostack));
         }
         result
     }
@@ -25,7 +25,7 @@ impl Kernels for WiiKernels {
         let result;
         // SAFETY: it only computes.
         unsafe {
-            asm!("fnmsubs {}, {}, {}, {}", lateout(freg) result, in(freg) a, in(freg) b, in(freg) sum, options(pure, nomem, nostack, preserves_flags));
+            asm!("fnmsubs {}, {}, {}, {}", lateout(freg) result, in(freg) a, in(freg) b, in(freg) sum, options(pure, nomem, nostack));
         }
         result
     }
@@ -43,7 +43,7 @@ impl Kernels for WiiKernels {
                 left = in(freg) left,
                 right = in(freg) right,
                 samples = in(reg_nonzero) samples,
-                options(nostack, preserves_flags),
+                options(nostack),
             );
         }
     }

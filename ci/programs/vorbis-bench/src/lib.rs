@@ -83,6 +83,14 @@ fn measure(console: &Console, music: &[u8]) -> Result<(), retrohal_vorbis::Error
     }
     assert_eq!(console.memory(Region::Main).allocations, allocations, "decoding must not allocate");
 
+    // The worst of a few seeks, each with the first samples after it.
+    let mut seeking = 0;
+    for sample in [5, 1, 7, 3, 6, 2, 4].map(|eighth| ours.length() / 8 * eighth) {
+        let mut cycles = 0;
+        timed(&mut cycles, || ours.seek(file, sample).and_then(|()| ours.decode(file, &mut piece)))?;
+        seeking = cycles.max(seeking);
+    }
+
     let seconds = ours.length() as f32 / SAMPLE_RATE as f32;
     let [native, portable, stb] = cycles.map(|cycles| cycles as f32 / seconds / 1e6);
     let frame = Clock::CYCLES_PER_SECOND as f32 / FRAME_RATE as f32;
@@ -91,6 +99,7 @@ fn measure(console: &Console, music: &[u8]) -> Result<(), retrohal_vorbis::Error
     log::info!("figure vorbis_portable Mcycles/s {portable:.2}");
     log::info!("figure vorbis_stb Mcycles/s {stb:.2}");
     log::info!("figure vorbis_open %frame {:.1}", opening as f32 / frame * 100.0);
+    log::info!("figure vorbis_seek %frame {:.1}", seeking as f32 / frame * 100.0);
     log::info!("figure vorbis_memory KiB {:.1}", memory as f32 / 1024.0);
     Ok(())
 }

@@ -1,6 +1,8 @@
 //! What the decoder's tests share: a file in memory, libvorbis as encoder and oracle, and Ogg pages by hand.
 #![allow(dead_code)]
 
+pub mod handmade;
+
 use retrohal_hal::storage::File;
 use retrohal_vorbis::Decoder;
 use std::ops::Range;
