@@ -20,6 +20,7 @@ mod game;
 
 pub use game::Game;
 pub use retrohal_core::assets::Asset;
+pub use retrohal_core::audio::{Cue, Music, Playing, Sound, Tune, VOICES, Voice};
 pub use retrohal_core::input::{Bindings, Pad};
 pub use retrohal_core::picture::Picture;
 pub use retrohal_core::save::{OldSave, Save};
@@ -52,8 +53,8 @@ pub mod prelude {
     pub use crate::hal::video::{Blend, Vertex};
     pub use crate::hal::{Color, IVec2, Rect, Size, Sprite, Style, Vec2, ivec2, vec2};
     pub use crate::{
-        Align, Animation, Bindings, Canvas, Config, Console, Font, Frame, Game, Pad, Picture, Result, Save, Scaling,
-        SpriteSheet, TileLevel, log,
+        Align, Animation, Bindings, Canvas, Config, Console, Cue, Font, Frame, Game, Music, Pad, Picture, Playing,
+        Result, Save, Scaling, Sound, SpriteSheet, TileLevel, Voice, log,
     };
 }
 

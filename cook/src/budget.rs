@@ -60,6 +60,7 @@ pub(crate) fn check_one(memory: u64, kind: Kind, target: Target) -> Result<()> {
         }
         Kind::Font => "give it a smaller `size` or fewer `characters` in assets.toml",
         Kind::TileSet | Kind::TileLevel => "use fewer tiles or smaller layers",
+        Kind::Sound | Kind::Music => "give it `music = true`, to stream it, or a lower `rate` in assets.toml",
         Kind::Bytes => "split it, or put it on the card and read it in pieces with `Console::open_file`",
     };
     let limit = limit(target);

@@ -29,6 +29,7 @@ pub fn describe(source: &Source) -> Result<Map<String, Value>> {
             json!({"kind": "tileset", "title": set.title, "tile_count": set.tiles.len(), "tile_size": TILE_SIZE})
         }
         Kind::TileLevel => describe_level(&level::read(source)?),
+        Kind::Sound | Kind::Music => crate::sound::describe(source)?,
         Kind::Bytes => json!({"kind": "bytes", "bytes": source.path.metadata()?.len()}),
     };
     let mut facts: Map<_, _> = serde_json::from_value(facts)?;
@@ -77,6 +78,9 @@ fn describe_level(level: &jj2::Level) -> Value {
 
 fn cooked_facts(source: &Source, target: Target) -> Result<Value> {
     let sources = if source.kind == Kind::TileLevel { crate::scan_file(&source.path)? } else { vec![source.clone()] };
+    if source.kind == Kind::Music {
+        return Ok(json!({"memory": "streamed"}));
+    }
     let cooked = crate::cook(&sources, target)?;
     let mut formats = BTreeMap::<String, u32>::new();
     for texture in cooked.iter().filter(|cooked| cooked.entry.kind == format::Kind::Texture) {
@@ -128,6 +132,7 @@ pub fn picture(source: &Source) -> Result<Bitmap> {
             grid(layer.size.width.into(), IVec2::splat(TILE_SIZE.into()), cells)
                 .context("its sprite layer as one picture")
         }
+        Kind::Sound | Kind::Music => bail!("it is a sound; export it as a .wav"),
         Kind::Bytes => bail!("it is not a picture, a font, a tileset or a level, so there is nothing to export"),
     }
 }

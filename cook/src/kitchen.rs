@@ -2,7 +2,7 @@
 
 use crate::art::{self, Art};
 use crate::pack::{self, Cooked};
-use crate::{Kind, Source, Target, budget, font, level, write_whole};
+use crate::{Kind, Source, Target, budget, font, level, sound, write_whole};
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -108,6 +108,7 @@ impl Kitchen<'_> {
                 }
                 art.cook(self.target)?
             }
+            Kind::Sound | Kind::Music => vec![sound::cook(source, self.target)?],
             Kind::Font => font::cook(source, self.target)?,
             Kind::TileSet => level::cook_tile_set(source, self.target)?,
             Kind::TileLevel => level::cook_level(source, sources, self.target)?,

@@ -12,6 +12,7 @@ mod kitchen;
 mod level;
 pub mod pack;
 mod reader;
+pub mod sound;
 mod target;
 pub mod texture;
 

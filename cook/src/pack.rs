@@ -48,10 +48,18 @@ impl Blobs {
         let blocks = bytes.chunks(CHUNK).map(lz4_flex::block::compress);
         let packed =
             blocks.map(|block| [&(block.len() as u32).to_le_bytes(), &block[..]].concat()).collect::<Vec<_>>().concat();
-        let stored = if packed.len() < bytes.len() / 4 * 3 { &packed } else { bytes };
+        self.memory += bytes.len() as u64;
+        self.store(bytes, if packed.len() < bytes.len() / 4 * 3 { &packed } else { bytes })
+    }
+
+    /// Stores `bytes` as they are, so that any part of them can be read. They count as no memory.
+    pub fn add_stream(&mut self, bytes: &[u8]) -> Blob {
+        self.store(bytes, bytes)
+    }
+
+    fn store(&mut self, bytes: &[u8], stored: &[u8]) -> Blob {
         let offset = self.bytes.len() as u32;
         self.bytes.extend(stored);
-        self.memory += bytes.len() as u64;
         Blob { offset, stored: stored.len() as u32, len: bytes.len() as u32, crc: crc32fast::hash(bytes) }
     }
 

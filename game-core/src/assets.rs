@@ -1,9 +1,11 @@
 //! Typed asset names, and loading.
 
+use crate::audio::Feeding;
 use crate::pack::Pack;
 use crate::pack::format::{Blob, Kind};
 use crate::texture::{Dropped, WeakTexture};
 use crate::{Error, ErrorKind, Result, Texture};
+use alloc::string::String;
 use alloc::vec;
 use alloc::vec::Vec;
 use bytemuck::Pod;
@@ -58,20 +60,22 @@ pub(crate) type FileOf<P> = <<P as Platform>::Storage as Storage>::File;
 /// A pack, and which of its textures are in memory.
 pub(crate) struct Mounted {
     pub pack: Pack,
+    /// On the card; `None` for the game's own.
+    pub file_name: Option<String>,
     textures: Vec<WeakTexture>,
 }
 
 impl Mounted {
-    pub fn open<P: Platform>(file: &mut FileOf<P>) -> Result<Self> {
+    pub fn open<P: Platform>(file: &mut FileOf<P>, file_name: Option<String>) -> Result<Self> {
         let pack = Pack::open(file, P::NAME)?;
-        Ok(Self { textures: vec![WeakTexture::default(); pack.index.entries.len()], pack })
+        Ok(Self { textures: vec![WeakTexture::default(); pack.index.entries.len()], pack, file_name })
     }
 }
 
 /// Reads one asset's blobs, and the other entries that it names.
 pub struct Loader<'a, P: Platform> {
     pub(crate) mounted: &'a mut Mounted,
-    pub(crate) file: &'a mut FileOf<P>,
+    pub(crate) file: Feeding<'a, FileOf<P>>,
     pub(crate) entry: usize,
     pub(crate) video: &'a mut P::Video,
     pub(crate) dropped: &'a Dropped,
@@ -83,15 +87,15 @@ impl<P: Platform> Loader<'_, P> {
         let pack = &self.mounted.pack;
         let found = pack.find(name).filter(|&entry| pack.index.entries[entry].kind == T::KIND);
         let entry = found.ok_or_else(|| Error::from(ErrorKind::NoSuchAsset).about(name))?;
-        let description = pack.describe(self.file, entry);
-        let mut loader =
-            Loader::<P> { mounted: self.mounted, file: self.file, entry, video: self.video, dropped: self.dropped };
+        let description = pack.describe(&mut self.file, entry);
+        let file = Feeding { file: &mut *self.file.file, audio: self.file.audio };
+        let mut loader = Loader::<P> { mounted: self.mounted, file, entry, video: self.video, dropped: self.dropped };
         description.and_then(|description| T::load(description, &mut loader)).map_err(|error| error.about(name))
     }
 
     /// Reads one of this asset's blobs as an array.
     pub fn read<T: Pod>(&mut self, blob: Blob) -> Result<Vec<T>> {
-        self.mounted.pack.read_vec(self.file, self.entry, blob)
+        self.mounted.pack.read_vec(&mut self.file, self.entry, blob)
     }
 }
 
@@ -115,7 +119,7 @@ impl Load for Texture {
         }
         dropped.release(*video);
         let id =
-            video.create_texture(&description.info, |out| mounted.pack.read(*file, *entry, description.bytes, out))?;
+            video.create_texture(&description.info, |out| mounted.pack.read(file, *entry, description.bytes, out))?;
         let texture = dropped.lease(id);
         mounted.textures[*entry] = texture.downgrade();
         Ok(texture)

@@ -1,3 +1,4 @@
+use crate::audio::Audio;
 use crate::canvas::Mapping;
 use crate::input::{Pad, Players};
 use crate::launch::Launch;
@@ -5,9 +6,7 @@ use crate::library::Library;
 use crate::log_output::LogOutput;
 use crate::texture::Dropped;
 use crate::{Canvas, Result};
-use alloc::boxed::Box;
 use alloc::string::String;
-use retrohal_hal::audio::{Audio, AudioSource};
 use retrohal_hal::input::{Input, PLAYERS};
 use retrohal_hal::memory::{Buffer, Memory, Region, Usage};
 use retrohal_hal::system::System;
@@ -35,7 +34,7 @@ impl Config {
 /// What one frame cost.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct FrameStats {
-    /// CPU cycles from reading the controllers until the frame was with the GPU.
+    /// CPU cycles from reading the controllers until the frame was with the GPU and its music was decoded.
     pub cpu_cycles: u32,
     /// Heap allocations.
     pub allocations: u32,
@@ -55,6 +54,7 @@ pub struct Console<P: Platform> {
     pub(crate) stats: FrameStats,
     pub(crate) is_quitting: bool,
     pub(crate) library: Library<P>,
+    pub(crate) audio: Audio,
     tick_rate: u16,
 }
 
@@ -71,6 +71,7 @@ impl<P: Platform> Console<P> {
             stats: FrameStats::default(),
             is_quitting: false,
             library,
+            audio: Audio::new(),
             tick_rate: config.tick_rate.max(1),
             platform,
         }
@@ -100,22 +101,6 @@ impl<P: Platform> Console<P> {
         if player < PLAYERS {
             self.platform.input().set_rumble(player, on);
         }
-    }
-
-    /// The samples that an [`AudioSource`] must make for each second.
-    pub fn sample_rate(&mut self) -> u32 {
-        self.platform.audio().sample_rate()
-    }
-
-    /// Plays `source` from now on, in place of any earlier one. If the console cannot make sound, the reason
-    /// is logged and returned, and the game can go on in silence.
-    pub fn play_audio(&mut self, source: impl AudioSource + 'static) -> Result<()> {
-        Ok(self.platform.audio().play(Box::new(source)).inspect_err(|error| log::warn!("no sound: {error}"))?)
-    }
-
-    /// How often the sound hardware has run out of samples.
-    pub fn audio_underruns(&mut self) -> u32 {
-        self.platform.audio().underruns()
     }
 
     /// Takes `len` zero bytes of a region, aligned to `align` (a power of two) and to whole cache lines.

@@ -7,6 +7,7 @@
 extern crate alloc;
 
 pub mod assets;
+pub mod audio;
 mod bytes;
 mod canvas;
 mod clock;

@@ -1,6 +1,7 @@
 //! The game's own pack and its players' packs: finding assets, by constant or by name.
 
 use crate::assets::{Asset, FileOf, Load, Loader, Mounted};
+use crate::audio::Feeding;
 use crate::launch::Launch;
 use crate::pack::format::{Entry, Kind};
 use crate::{Console, Error, ErrorKind, Result};
@@ -20,7 +21,7 @@ pub(crate) struct Library<P: Platform> {
 impl<P: Platform> Library<P> {
     pub fn open(storage: &mut P::Storage) -> Result<Self> {
         let mut own_file = storage.open_pack()?;
-        Ok(Self { own: Mounted::open::<P>(&mut own_file)?, own_file, extra: None })
+        Ok(Self { own: Mounted::open::<P>(&mut own_file, None)?, own_file, extra: None })
     }
 
     pub fn take_launch(&mut self) -> Launch {
@@ -57,6 +58,7 @@ impl<P: Platform> Console<P> {
     /// Loads one of the game's own assets. Dropping it releases its memory.
     pub fn load<T: Load>(&mut self, asset: Asset<T>) -> Result<T> {
         let Library { own: mounted, own_file: file, .. } = &mut self.library;
+        let file = Feeding { file, audio: &mut self.audio };
         Loader::<P> { mounted, file, entry: 0, video: self.platform.video(), dropped: &self.dropped }.load(asset.name())
     }
 
@@ -90,6 +92,7 @@ impl<P: Platform> Console<P> {
                 (mounted, &mut opened)
             }
         };
+        let file = Feeding { file, audio: &mut self.audio };
         Loader::<P> { mounted, file, entry: 0, video: self.platform.video(), dropped: &self.dropped }.load(&found)
     }
 
@@ -121,8 +124,9 @@ impl<P: Platform> Console<P> {
         };
         let mount = |name: String| {
             let file = self.platform.storage().open(&name).map_err(Error::from);
-            let mounted =
-                file.and_then(|mut file| Mounted::open::<P>(&mut file)).map_err(|error| error.about(&name))?;
+            let mounted = file
+                .and_then(|mut file| Mounted::open::<P>(&mut file, Some(name.clone())))
+                .map_err(|error| error.about(&name))?;
             Ok((name, mounted))
         };
         self.library.extra = Some(names.into_iter().filter(is_pack).map(mount).collect::<Result<_>>()?);

@@ -4,11 +4,11 @@ use crate::canvas::Mapping;
 use crate::clock::Clock;
 use crate::library::Library;
 use crate::{Config, Console, Frame, FrameStats, Result, crash, launch, logging};
+use retrohal_hal::Platform;
 use retrohal_hal::input::Input;
 use retrohal_hal::memory::{Memory, Region};
 use retrohal_hal::system::{Event, System};
 use retrohal_hal::video::{Surface, Video};
-use retrohal_hal::{Platform, audio::Audio};
 
 const HEADLESS_MILLIHERTZ: u32 = 60_000;
 /// Emulators show a frame, and notice a log line, a little late.
@@ -51,8 +51,10 @@ pub fn run<P: Platform, A: App<P>>(name: &'static str) -> ! {
             console.ticks += 1;
         }
         draw(&app, &mut console, clock.between_ticks());
+        let gpu = console.platform.video().present();
+        console.audio.feed();
         console.stats = FrameStats {
-            gpu: console.platform.video().present(),
+            gpu,
             cpu_cycles: (P::System::cycles() - started).try_into().unwrap_or(u32::MAX),
             allocations: P::Memory::usage(Region::Main).allocations.wrapping_sub(allocations),
         };
@@ -157,7 +159,7 @@ fn report<P: Platform>(console: &mut Console<P>, totals: &Totals) {
         ("main_memory_high_water", high_water(Region::Main)),
         ("gpu_memory_high_water", high_water(Region::Gpu)),
         ("video_memory_high_water", high_water(Region::Video)),
-        ("audio_underruns", console.platform.audio().underruns().into()),
+        ("audio_underruns", console.audio_underruns().into()),
     ] {
         P::System::debug_line(&alloc::format!("{} {name}={value}", launch::STATS));
     }

@@ -15,6 +15,10 @@ pub enum Kind {
     TileSet,
     /// A Jazz Jackrabbit 2 level.
     TileLevel,
+    /// A sound effect, kept whole in memory.
+    Sound,
+    /// Music, which is streamed.
+    Music,
     /// Any other file, kept as it is.
     Bytes,
 }
@@ -23,7 +27,20 @@ fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
+/// In bytes: about six seconds of stereo each.
+const LONGEST_LOSSLESS_SOUND: u64 = 1 << 20;
+const LONGEST_LOSSY_SOUND: u64 = 100 << 10;
+
+fn is_music(path: &Path, longest_sound: u64) -> bool {
+    path.parent().and_then(Path::file_name).is_some_and(|folder| folder.eq_ignore_ascii_case("music"))
+        || path.metadata().is_ok_and(|metadata| metadata.len() > longest_sound)
+}
+
 impl Kind {
+    fn of_sound(settings: &Settings, guess: impl FnOnce() -> bool) -> Self {
+        if settings.music.unwrap_or_else(guess) { Self::Music } else { Self::Sound }
+    }
+
     pub(crate) fn of(path: &Path, settings: &Settings) -> Self {
         let start = || {
             let mut bytes = [0; 8];
@@ -38,6 +55,9 @@ impl Kind {
             "tpl" => !matches!(start(), [.., 0, 0, 0, 0 | 1]),
             "ase" | "aseprite" => true,
             "ttf" | "otf" => return Self::Font,
+            "mod" | "s3m" | "xm" | "it" | "j2b" => return Self::of_sound(settings, || true),
+            "wav" | "flac" => return Self::of_sound(settings, || is_music(path, LONGEST_LOSSLESS_SOUND)),
+            "ogg" | "oga" | "opus" | "mp3" => return Self::of_sound(settings, || is_music(path, LONGEST_LOSSY_SOUND)),
             "j2t" => return Self::TileSet,
             "j2l" => return Self::TileLevel,
             _ => return Self::Bytes,

@@ -10,7 +10,7 @@ use toml::{Table, Value};
 pub const FILE_NAME: &str = "assets.toml";
 const TARGETS: [&str; 4] = ["wii", "psp", "3ds", "desktop"];
 /// These decide an asset's type, which is the same on every console.
-const FOR_ALL_TARGETS: [&str; 3] = ["frame", "raw", "skip"];
+const FOR_ALL_TARGETS: [&str; 4] = ["frame", "music", "raw", "skip"];
 const MAX_BYTES: u64 = 4 << 20;
 
 /// How one asset is cooked for one console. Settings that do not suit its kind do nothing.
@@ -41,6 +41,12 @@ pub struct Settings {
     pub size: Option<f32>,
     /// A font's characters, besides ASCII, in place of the European alphabets.
     pub characters: Option<String>,
+    /// `true` streams a sound file as music; `false` makes it a sound effect.
+    pub music: Option<bool>,
+    /// The most samples a second that a sound or music keeps.
+    pub rate: Option<u32>,
+    /// The Vorbis quality, from -1 to 10, of music that is encoded.
+    pub quality: Option<f32>,
     /// Keeps the file as it is, whatever its kind.
     pub raw: bool,
     /// Leaves the file out.

@@ -74,6 +74,10 @@ pub enum Kind {
     Font,
     /// [`Bytes`](crate::Bytes).
     Bytes,
+    /// A [`Sound`](crate::audio::Sound).
+    Sound,
+    /// [`Music`](crate::audio::Music).
+    Music,
 }
 
 /// One asset.

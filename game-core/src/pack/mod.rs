@@ -32,7 +32,7 @@ impl Pack {
         }
         let mut bytes = zeroed(header.index_len as usize)?;
         file.read_at(Header::LEN as u32, &mut bytes)?;
-        check(&bytes, header.index_crc)?;
+        check(crc32fast::hash(&bytes), header.index_crc)?;
         let index: Index = postcard::from_bytes(&bytes).map_err(|_| ErrorKind::DamagedPack)?;
         if index.target != target {
             return Err(ErrorKind::PackTarget.into());
@@ -64,7 +64,12 @@ impl Pack {
 
     /// Reads one of an entry's blobs straight into `out`, which must be as long as the blob.
     pub fn read(&self, file: &mut impl File, entry: usize, blob: Blob, out: &mut [u8]) -> Result<()> {
-        read_blob(file, self.data_start.saturating_add(self.index.entries[entry].offset), blob, out)
+        read_blob(file, self.start(entry), blob, out)
+    }
+
+    /// The place in the file that an entry's blobs are measured from.
+    pub fn start(&self, entry: usize) -> u32 {
+        self.data_start.saturating_add(self.index.entries[entry].offset)
     }
 }
 
@@ -74,24 +79,31 @@ pub fn read_blob(file: &mut impl File, start: u32, blob: Blob, out: &mut [u8]) -
     if out.len() != blob.len as usize {
         return Err(ErrorKind::DamagedPack.into());
     }
-    if blob.stored == blob.len {
-        file.read_at(at, out)?;
-        return check(out, blob.crc);
-    }
-    let mut packed = zeroed(lz4_flex::block::get_maximum_output_size(CHUNK.min(out.len())))?;
+    let is_packed = blob.stored != blob.len;
+    let mut packed =
+        zeroed(if is_packed { lz4_flex::block::get_maximum_output_size(CHUNK.min(out.len())) } else { 0 })?;
+    // All the work is done a chunk at a time, because music is decoded between reads.
+    let mut crc = crc32fast::Hasher::new();
     for chunk in out.chunks_mut(CHUNK) {
-        let mut len = [0; 4];
-        file.read_at(at, &mut len)?;
-        let block = packed.get_mut(..u32::from_le_bytes(len) as usize).ok_or(ErrorKind::DamagedPack)?;
-        file.read_at(at.saturating_add(4), block)?;
-        lz4_flex::block::decompress_into(block, chunk).map_err(|_| ErrorKind::DamagedPack)?;
-        at = at.saturating_add(4 + block.len() as u32);
+        let stored = if is_packed {
+            let mut len = [0; 4];
+            file.read_at(at, &mut len)?;
+            let block = packed.get_mut(..u32::from_le_bytes(len) as usize).ok_or(ErrorKind::DamagedPack)?;
+            file.read_at(at.saturating_add(4), block)?;
+            lz4_flex::block::decompress_into(block, chunk).map_err(|_| ErrorKind::DamagedPack)?;
+            4 + block.len()
+        } else {
+            file.read_at(at, chunk)?;
+            chunk.len()
+        };
+        crc.update(chunk);
+        at = at.saturating_add(stored as u32);
     }
-    check(out, blob.crc)
+    check(crc.finalize(), blob.crc)
 }
 
-fn check(bytes: &[u8], crc: u32) -> Result<()> {
-    if crc32fast::hash(bytes) == crc { Ok(()) } else { Err(ErrorKind::DamagedPack.into()) }
+fn check(found: u32, crc: u32) -> Result<()> {
+    if found == crc { Ok(()) } else { Err(ErrorKind::DamagedPack.into()) }
 }
 
 /// Allocates, with an error where `vec!` would panic.

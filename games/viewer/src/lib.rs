@@ -46,6 +46,10 @@ impl Game for Viewer {
             "SpriteSheet" => Subject::Sheet(console.load_named(name)?),
             "TileSet" => Subject::Tiles(console.load_named(name)?),
             "TileLevel" => Subject::Level(console.load_named(name)?),
+            "Sound" | "Music" => {
+                console.play_music_with(name, Cue::new().once())?;
+                Subject::Text(if console.is_headless() { String::new() } else { format!("Playing {name}") })
+            }
             "Font" => {
                 Subject::Text(format!("AVATAR To, The quick brown fox.\n{}", font.characters().collect::<String>()))
             }

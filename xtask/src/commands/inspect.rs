@@ -13,7 +13,7 @@ pub struct Arguments {
     /// Print its facts as JSON
     #[arg(long)]
     json: bool,
-    /// Write it as a .png or a .gim
+    /// Write it as a .png, a .gim or a .wav
     #[arg(long, value_name = "OUT")]
     export: Option<PathBuf>,
     /// A GIM's format, such as index8, rgba5551 or dxt1 [default: the smallest that keeps every pixel]
@@ -63,6 +63,7 @@ fn export(source: &Source, out: &Path, arguments: &Arguments) -> Result<Vec<u8>>
     let options = gim::Options { format, is_linear: arguments.linear, is_big_endian: arguments.big_endian };
     match &*out.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
         "gim" => gim::encode(&inspect::picture(source)?, options),
+        "wav" => retrohal_cook::sound::export_wav(source),
         "png" => {
             ensure!(
                 format.is_none() && !options.is_linear && !options.is_big_endian,
@@ -78,6 +79,6 @@ fn export(source: &Source, out: &Path, arguments: &Arguments) -> Result<Vec<u8>>
             )?;
             Ok(bytes)
         }
-        _ => bail!("{} must end in .png or .gim", out.display()),
+        _ => bail!("{} must end in .png, .gim or .wav", out.display()),
     }
 }
