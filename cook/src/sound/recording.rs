@@ -44,7 +44,8 @@ impl Recording {
     }
 
     pub fn interleaved(&self) -> impl Iterator<Item = i16> {
-        let sample = |at: usize| self.channels.iter().map(move |channel: &Vec<f32>| (channel[at] * FULL_SCALE).round() as i16);
+        let sample =
+            |at: usize| self.channels.iter().map(move |channel: &Vec<f32>| (channel[at] * FULL_SCALE).round() as i16);
         (0..self.len()).flat_map(sample)
     }
 

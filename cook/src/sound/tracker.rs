@@ -1,7 +1,7 @@
 //! Tracker modules, rendered once through with their loop point.
 
 use super::recording::{FULL_SCALE, Recording};
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use std::collections::HashMap;
 use xmrs::prelude::Module;
 use xmrsplayer::xmrsplayer::XmrsPlayer;
@@ -14,7 +14,10 @@ pub fn render(bytes: &[u8]) -> Result<Recording> {
     const UNREADABLE: &str = "this is not a readable MOD, S3M, XM, IT or J2B module; save it again, or as a WAV file";
     let load_and_play = || play(&Module::load(bytes).map_err(|error| anyhow!("{UNREADABLE} ({error:?})"))?);
     // The library trusts some of a file's numbers.
-    std::panic::catch_unwind(load_and_play).map_err(|_| anyhow!(UNREADABLE))?
+    let recording = std::panic::catch_unwind(load_and_play).map_err(|_| anyhow!(UNREADABLE))??;
+    let is_heard = recording.channels.iter().flatten().any(|&level| level != 0.0);
+    ensure!(is_heard, "it plays as silence here; render it to a WAV file in its tracker");
+    Ok(recording)
 }
 
 fn play(module: &Module) -> Result<Recording> {

@@ -4,7 +4,7 @@ use super::{CONFORMANCE, Case, Expect, Finished};
 use anyhow::{Context, Result, ensure};
 
 /// What the conformance program plays on the left and the right: a pitch in hertz and a peak level.
-const TONES: [(f32, f32); 2] = [(440.0, 12_000.0), (1000.0, 6000.0)];
+pub const TONES: [(f32, f32); 2] = [(440.0, 12_000.0), (1000.0, 6000.0)];
 const MOST_LATENCY_MS: i32 = 50;
 
 pub fn cases() -> Vec<Case> {
@@ -17,6 +17,11 @@ fn plays_steadily(run: &Finished) -> Result<()> {
     run.passed()?;
     let latency: i32 = run.logged("latency ms ")?.parse()?;
     ensure!(latency <= MOST_LATENCY_MS, "a sound starts {latency} ms after it is asked for");
+    records_tones(run)
+}
+
+/// Checks the first second of sound against [`TONES`].
+pub fn records_tones(run: &Finished) -> Result<()> {
     let mut reader = hound::WavReader::open(run.out.join("audio.wav"))?;
     let rate = reader.spec().sample_rate as f32;
     let samples: Vec<i16> = reader.samples().collect::<Result<_, _>>()?;

@@ -6,6 +6,7 @@ mod controls;
 mod faults;
 mod gallery;
 mod levels;
+pub mod music;
 mod n3ds;
 pub mod sheet;
 mod system;
@@ -122,6 +123,7 @@ pub fn cases(workshop: &Workshop) -> Result<Vec<Case>> {
         assets::cases(&workshop.fixtures())?,
         system::cases(),
         audio::cases(),
+        music::cases(&workshop.fixtures())?,
         controls::cases(),
         wii::cases(),
         n3ds::cases(),

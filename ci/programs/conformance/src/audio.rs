@@ -82,7 +82,7 @@ impl Part for Audio {
 }
 
 /// Keeps the CPU busy with floats, which the sound must interrupt and leave as they were.
-fn stall(console: &Console) {
+pub fn stall(console: &Console) {
     let work = || (0..2000u16).fold(Vec2::X, |sum, step| sum + direction(core::hint::black_box(f32::from(step))));
     let (end, expected) = (console.micros() + STALL_MICROS, work());
     while console.micros() < end {

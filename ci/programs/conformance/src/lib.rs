@@ -11,6 +11,7 @@ mod checks;
 mod controls;
 mod faults;
 mod gallery;
+mod music;
 mod offscreen;
 mod scenes;
 mod screens;
@@ -49,6 +50,10 @@ impl Game for Conformance {
             ["sheets"] => Box::new(gallery::Sheets::load(console)?),
             ["offscreen"] => Box::new(offscreen::Offscreen::load(console)?),
             [name @ ("scaled" | "doubled")] => Box::new(screens::Scaled::load(console, name)?),
+            ["mixer"] => Box::new(music::Bench::run(console)?),
+            ["sound-effects"] => Box::new(music::Steady::load(console, false)?),
+            ["sound-music"] => Box::new(music::Steady::load(console, true)?),
+            ["sound-storm"] => Box::new(music::Storm::new()),
             ["stereo"] => Box::new(screens::Stereo),
             ["text"] => Box::new(screens::Text::load(console)?),
             [scene, ..] => Box::new(scenes::Scene::load(console, scene)?),
