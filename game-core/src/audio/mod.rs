@@ -10,6 +10,8 @@ mod music;
 mod resample;
 mod sound;
 mod stream;
+#[cfg(test)]
+mod tests;
 mod track;
 mod voice;
 
