@@ -33,3 +33,9 @@ fn a_cut_off_level_is_named() {
     let message = failure(&["view", level.to_str().unwrap(), "--target", "wii"], &[]);
     assert!(message.contains("short.j2l: the file is cut off or damaged; copy"), "{message}");
 }
+
+#[test]
+fn a_missing_emulator_is_a_failure_and_is_named() {
+    let message = failure(&["doctor", "--target", "wii"], &[("RETROHAL_DOLPHIN_NOGUI", Path::new("/nowhere"))]);
+    assert!(message.contains("RETROHAL_DOLPHIN_NOGUI") && message.contains("dolphin-emu"), "{message}");
+}
