@@ -64,7 +64,7 @@ mod tests {
         };
         assert_eq!(fault(&tone, 440.0), "");
         assert!(fault(&tone, 450.0).contains("pitch"));
-        assert!(fault(&[&tone[..9000], &[0.0; 450], &tone[9000..]].concat(), 440.0).contains("level"));
+        assert!(fault(&[&tone[..8938], &[0.0; 218], &tone[8938..]].concat(), 440.0).contains("level"));
         assert!(fault(&[&tone[..9000], &tone[9030..]].concat(), 440.0).contains("click"));
     }
 }
