@@ -3,7 +3,8 @@
 use crate::art::Art;
 use crate::bitmap::Bitmap;
 use crate::jj2::{self, SPRITE_LAYER, TILE_SIZE};
-use crate::{Kind, Source, Target, budget, font, import, level};
+use crate::level::{Layer, Shown, from_jj2, tiled};
+use crate::{Kind, Source, Target, budget, font, import};
 use anyhow::{Context, Result, bail};
 use retrohal_core::assets::TextureDescription;
 use retrohal_core::pack::format;
@@ -28,7 +29,8 @@ pub fn describe(source: &Source) -> Result<Map<String, Value>> {
             let set = jj2::Tileset::parse(&fs::read(&source.path)?)?;
             json!({"kind": "tileset", "title": set.title, "tile_count": set.tiles.len(), "tile_size": TILE_SIZE})
         }
-        Kind::TileLevel => describe_level(&level::read(source)?),
+        Kind::TileLevel if tiled::is_tiled(source) => describe_map(source)?,
+        Kind::TileLevel => describe_level(&from_jj2::read(source)?),
         Kind::Sound | Kind::Music => crate::sound::describe(source)?,
         Kind::Bytes => json!({"kind": "bytes", "bytes": source.path.metadata()?.len()}),
     };
@@ -76,6 +78,24 @@ fn describe_level(level: &jj2::Level) -> Value {
     })
 }
 
+fn describe_map(source: &Source) -> Result<Value> {
+    let ((model, tiles), mut events) = (tiled::read(&source.path)?, BTreeMap::<u8, u32>::new());
+    model.events.values().for_each(|event| *events.entry(event.id()).or_default() += 1);
+    let layers = model.layers.iter().map(|layer| match &layer.shown {
+        Shown::Cells(_, cells) => {
+            json!({"tiles": cells.iter().filter(|&&value| model.looks.first(value).tile.is_some()).count()})
+        }
+        Shown::Pictures(_, placed) => json!({"pictures": placed.len()}),
+        Shown::Horizon(..) => json!({}),
+    });
+    let Shown::Cells(size, _) = model.layers[model.sprite_layer].shown else { bail!("it has no cells") };
+    Ok(json!({
+        "kind": "level", "title": model.info.title, "width": size.width, "height": size.height,
+        "tile_width": tiles.size.width, "tile_height": tiles.size.height, "layers": layers.collect::<Value>(),
+        "objects": model.info.objects.len(), "event_counts": events,
+    }))
+}
+
 fn cooked_facts(source: &Source, target: Target) -> Result<Value> {
     let sources = if source.kind == Kind::TileLevel { crate::scan_file(&source.path)? } else { vec![source.clone()] };
     if source.kind == Kind::Music {
@@ -92,7 +112,7 @@ fn cooked_facts(source: &Source, target: Target) -> Result<Value> {
     Ok(json!({"memory": budget::total(&cooked), "textures": formats}))
 }
 
-/// A picture whole; a tileset's tiles; a font's glyphs; a level's sprite layer.
+/// A picture whole; a tileset's tiles; a font's glyphs; the tiles of a level that move with its sprites.
 pub fn picture(source: &Source) -> Result<Bitmap> {
     match source.kind {
         Kind::Picture | Kind::SpriteSheet => Ok(import::open(&source.path)?.picture),
@@ -113,24 +133,37 @@ pub fn picture(source: &Source) -> Result<Bitmap> {
             )
         }
         Kind::TileLevel => {
-            let (level, set) =
-                (level::read(source)?, jj2::Tileset::parse(&fs::read(&crate::scan_file(&source.path)?[1].path)?)?);
-            let layer = &level.layers[SPRITE_LAYER];
-            let cells = layer.cells.iter().map(|&cell| {
-                let look = level::look(&level, &set, cell)?;
-                let (tile, flip) = (&set.tiles[usize::from(look.tile)], |at: usize, flip| {
-                    if flip { i32::from(TILE_SIZE) - 1 - at as i32 } else { at as i32 }
-                });
-                let pixel = |x, y| tile.clamped(ivec2(flip(x, look.flip_x), flip(y, look.flip_y)));
-                Some((
-                    Bitmap::from_fn(tile.size, |x, y| {
-                        pixel(x, y).with_alpha(pixel(x, y).a >> u8::from(look.translucent))
-                    }),
-                    IVec2::ZERO,
-                ))
-            });
-            grid(layer.size.width.into(), IVec2::splat(TILE_SIZE.into()), cells)
-                .context("its sprite layer as one picture")
+            let (model, tiles) = if tiled::is_tiled(source) {
+                tiled::read(&source.path)?
+            } else {
+                let tiles = from_jj2::read_tiles(&crate::scan_file(&source.path)?[1])?;
+                (from_jj2::model(&from_jj2::read(source)?, &tiles)?, tiles)
+            };
+            let Layer { shown: Shown::Cells(cells, _), motion: sprites, .. } = model.layers[model.sprite_layer] else {
+                bail!("it has no cells")
+            };
+            let pixels = cells.as_ivec2() * tiles.size.as_ivec2();
+            let mut picture =
+                Bitmap::new(import::checked_size(pixels.x as u32, pixels.y as u32).context("as one picture")?);
+            for layer in model
+                .layers
+                .iter()
+                .filter(|layer| (layer.motion.speed, layer.motion.offset) == (sprites.speed, sprites.offset))
+            {
+                if let Shown::Cells(size, values) = &layer.shown
+                    && *size == cells
+                    && !values.is_empty()
+                {
+                    let painted = from_jj2::paint(picture.size, cells, values, &model.looks, &tiles).pixels;
+                    picture
+                        .pixels
+                        .iter_mut()
+                        .zip(painted)
+                        .filter(|(_, over)| over.a > 0)
+                        .for_each(|(pixel, over)| *pixel = over);
+                }
+            }
+            Ok(picture)
         }
         Kind::Sound | Kind::Music => bail!("it is a sound; export it as a .wav"),
         Kind::Bytes => bail!("it is not a picture, a font, a tileset or a level, so there is nothing to export"),

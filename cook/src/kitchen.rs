@@ -1,8 +1,9 @@
 //! Cooking a folder: in parallel, and only what has changed.
 
 use crate::art::{self, Art};
+use crate::level::{from_jj2, tiled};
 use crate::pack::{self, Cooked};
-use crate::{Kind, Source, Target, budget, font, level, sound, write_whole};
+use crate::{Kind, Source, Target, budget, font, sound, write_whole};
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -30,13 +31,16 @@ struct Dish {
     atlas: Option<String>,
 }
 
-/// Changes whenever cooking `sources` could give another result. It reads no file.
+/// Changes whenever cooking `sources` could give another result.
 pub fn fingerprint<'a>(sources: impl IntoIterator<Item = &'a Source>, target: Target) -> u64 {
     static TOOL: std::sync::LazyLock<u64> =
         std::sync::LazyLock::new(|| stamp(&std::env::current_exe().unwrap_or_default()));
     let mut hasher = DefaultHasher::new();
     (*TOOL, target).hash(&mut hasher);
     for source in sources {
+        if source.kind == Kind::TileLevel && tiled::is_tiled(source) {
+            tiled::inputs(&source.path).iter().for_each(|path| stamp(path).hash(&mut hasher));
+        }
         (&source.name, source.kind, stamp(&source.path), format!("{:?}", source.settings(target.name())))
             .hash(&mut hasher);
     }
@@ -110,8 +114,9 @@ impl Kitchen<'_> {
             }
             Kind::Sound | Kind::Music => vec![sound::cook(source, self.target)?],
             Kind::Font => font::cook(source, self.target)?,
-            Kind::TileSet => level::cook_tile_set(source, self.target)?,
-            Kind::TileLevel => level::cook_level(source, sources, self.target)?,
+            Kind::TileSet => from_jj2::read_tiles(source)?.cook(&source.name, source, self.target)?,
+            Kind::TileLevel if tiled::is_tiled(source) => tiled::cook(source, self.target)?,
+            Kind::TileLevel => from_jj2::cook(source, sources, self.target)?,
             Kind::Bytes => {
                 budget::check_one(source.path.metadata()?.len(), source.kind, self.target)?;
                 vec![pack::cook_bytes(&source.name, &fs::read(&source.path)?)?]

@@ -39,12 +39,13 @@ pub fn source(path: &Path) -> Result<Source> {
 /// One file, first, and then the files beside it that it needs.
 pub fn scan_file(path: &Path) -> Result<Vec<Source>> {
     let mut sources = vec![source(path)?];
-    if sources[0].kind == Kind::TileLevel {
+    if sources[0].kind == Kind::TileLevel && !level::tiled::is_tiled(&sources[0]) {
         let beside = sources[0].path.with_file_name("").read_dir()?.flatten().map(|entry| entry.path());
         let is_tile_set =
             |path: &std::path::PathBuf| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("j2t"));
         let tile_sets = beside.filter(is_tile_set).map(|path| source(&path)).collect::<Result<Vec<_>>>()?;
-        let tile_set = level::read(&sources[0]).and_then(|level| level::find_tile_set(&sources[0], &level, &tile_sets));
+        let tile_set = level::from_jj2::read(&sources[0])
+            .and_then(|level| level::from_jj2::find_tile_set(&sources[0], &level, &tile_sets));
         sources.push(tile_set.with_context(|| path.display().to_string())?.clone());
     }
     Ok(sources)

@@ -19,6 +19,8 @@ pub struct Cooked {
     pub memory: u64,
     /// The other entries that loading it loads.
     pub needs: Vec<String>,
+    /// What its author should know.
+    pub notes: Vec<String>,
 }
 
 impl Cooked {
@@ -70,6 +72,7 @@ impl Blobs {
             bytes: self.bytes,
             memory: self.memory,
             needs: Vec::new(),
+            notes: Vec::new(),
         })
     }
 }

@@ -84,7 +84,11 @@ fn damaged_files_give_errors_and_never_panic() {
     for round in 0..600 {
         let damage = if round % 3 == 0 { mutated } else { mutated_inside };
         match Level::parse(&damage(&level, &mut random)) {
-            Ok(level) => level.layers.iter().flat_map(|layer| &layer.cells).for_each(|&cell| _ = level.resolve(cell)),
+            Ok(level) => level
+                .layers
+                .iter()
+                .flat_map(|layer| &layer.cells)
+                .for_each(|&cell| _ = level.animation(level.split(cell).0).map(|a| a.steps())),
             Err(_) => refused += 1,
         }
         refused += usize::from(Tileset::parse(&damage(&tileset, &mut random)).is_err());

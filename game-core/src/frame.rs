@@ -187,14 +187,28 @@ impl<'a, P: Platform> Frame<'a, P> {
         area.moved(ivec2(-self.state.shift, 0))
     }
 
-    /// Draws tiles whose grid the camera does not move, at `opacity` times the tint's.
-    pub(crate) fn tiles(&mut self, grid: TileGrid, opacity: u8, tiles: &[Tile]) {
+    /// Draws tiles whose grid the camera does not move, in `color` times the tint.
+    pub(crate) fn tiles(&mut self, grid: TileGrid, color: Color, tiles: &[Tile]) {
         let State { camera, tint, .. } = self.state;
         self.pen.with_video(|video| {
-            video.set_tint(tint.with_alpha(((u16::from(tint.a) * u16::from(opacity) + 127) / 255) as u8));
+            video.set_tint(tint.times(color));
             video.tiles(&TileGrid { origin: grid.origin + camera, ..grid }, tiles);
             video.set_tint(tint);
         });
+    }
+
+    /// Whether opaque pixels that are drawn now hide what is behind them.
+    pub(crate) fn is_covering(&self) -> bool {
+        self.state.blend == Blend::Alpha && self.state.tint.a == u8::MAX
+    }
+
+    pub(crate) fn tint(&self) -> Color {
+        self.state.tint
+    }
+
+    /// The camera as the game set it.
+    pub(crate) fn own_camera(&self) -> IVec2 {
+        self.state.camera
     }
 
     fn camera(&self) -> IVec2 {

@@ -44,6 +44,16 @@ impl Color {
         Self { a, ..self }
     }
 
+    /// The colour as a tint leaves it.
+    #[inline]
+    pub fn times(self, tint: Self) -> Self {
+        if tint == Self::WHITE {
+            return self;
+        }
+        let (own, tint) = (self.to_array(), tint.to_array());
+        [0, 1, 2, 3].map(|i| ((u32::from(own[i]) * u32::from(tint[i]) + 127) / 255) as u8).into()
+    }
+
     /// The bytes R, G, B, A.
     pub const fn to_array(self) -> [u8; 4] {
         [self.r, self.g, self.b, self.a]

@@ -13,7 +13,7 @@ pub enum Kind {
     Font,
     /// A Jazz Jackrabbit 2 tileset.
     TileSet,
-    /// A Jazz Jackrabbit 2 level.
+    /// A Jazz Jackrabbit 2 level, or a Tiled map.
     TileLevel,
     /// A sound effect, kept whole in memory.
     Sound,
@@ -59,7 +59,7 @@ impl Kind {
             "wav" | "flac" => return Self::of_sound(settings, || is_music(path, LONGEST_LOSSLESS_SOUND)),
             "ogg" | "oga" | "opus" | "mp3" => return Self::of_sound(settings, || is_music(path, LONGEST_LOSSY_SOUND)),
             "j2t" => return Self::TileSet,
-            "j2l" => return Self::TileLevel,
+            "j2l" | "tmx" => return Self::TileLevel,
             _ => return Self::Bytes,
         };
         if has_frames || settings.frame.is_some() { Self::SpriteSheet } else { Self::Picture }
@@ -69,9 +69,30 @@ impl Kind {
 /// Whether this is what an operating system or an editor leaves beside the files that it works on.
 pub(crate) fn is_litter(path: &Path) -> bool {
     const NAMES: [&str; 6] = ["thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "icon\r", "$recycle.bin"];
-    const EXTENSIONS: [&str; 19] = [
-        "xcf", "psd", "psb", "kra", "ora", "pdn", "clip", "ai", "afdesign", "afphoto", "blend", "aup3", "t3s", "scf",
-        "bak", "tmp", "swp", "orig", "pack",
+    const EXTENSIONS: [&str; 23] = [
+        "xcf",
+        "psd",
+        "psb",
+        "kra",
+        "ora",
+        "pdn",
+        "clip",
+        "ai",
+        "afdesign",
+        "afphoto",
+        "blend",
+        "aup3",
+        "t3s",
+        "scf",
+        "bak",
+        "tmp",
+        "swp",
+        "orig",
+        "pack",
+        "tsx",
+        "tx",
+        "tiled-project",
+        "tiled-session",
     ];
     let (name, extension) = (path.file_name().unwrap_or_default().to_string_lossy().to_lowercase(), extension(path));
     name.starts_with('.')

@@ -1,6 +1,7 @@
 use super::container::{Container, NAME_LEN, field, text};
 use crate::reader::Reader;
 use anyhow::{Context, Result, bail, ensure};
+use retrohal_core::events::EventSet;
 use retrohal_hal::Size;
 use std::collections::HashMap;
 
@@ -14,15 +15,17 @@ const LAYERS: usize = 8;
 /// Sixteen times the largest layer that the editors make.
 const MAX_CELLS: usize = 1 << 24;
 const UPSIDE_DOWN: u16 = 0x2000;
-const MAX_ANIMATION_DEPTH: usize = 16;
 const ANIMATION_FRAMES: usize = 64;
-const TEXTS_LEN: usize = 16 * 512;
+const TEXTS: usize = 16;
+const TEXT_LEN: usize = 512;
+const BATTERY_CHECK_MODE: u8 = 2;
 /// The layout is made of words of this many cells.
 const WORD: usize = 4;
 
 const REPEAT_X: u32 = 1;
 const REPEAT_Y: u32 = 2;
 const LIMIT_VIEW: u32 = 4;
+const TEXTURED: u32 = 8;
 
 /// How a level draws one of its tileset's tiles.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -49,6 +52,41 @@ pub struct Layer {
     pub limits_view: bool,
     /// How fast it follows the camera, in 16.16 fixed point.
     pub speed: [i32; 2],
+    /// Pixels that it moves in a tick by itself, in 16.16 fixed point.
+    pub drift: [i32; 2],
+    /// If it is a textured horizon, the colour that it fades to.
+    pub haze: Option<[u8; 3]>,
+}
+
+/// An animated tile.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Animation {
+    /// Its tile references.
+    pub frames: Vec<u16>,
+    /// At 0, only the game moves it on.
+    pub fps: u8,
+    /// Whether it runs back again.
+    pub is_ping_pong: bool,
+    /// Counted in frames: the wait at its end, the most that chance adds to that, and the wait before it runs back.
+    pub waits: [u16; 3],
+}
+
+impl Animation {
+    /// One round: each tile reference, and the frames that it lasts. Chance always adds half of its most.
+    pub fn steps(&self) -> Vec<(u16, u32)> {
+        let ([wait, chance, turn], mut steps) = (self.waits.map(u32::from), Vec::new());
+        let mut add = |frames: &mut dyn Iterator<Item = &u16>, hold| {
+            steps.extend(frames.map(|&frame| (frame, 1)));
+            steps.last_mut().into_iter().for_each(|(_, frames)| *frames += hold);
+        };
+        if self.is_ping_pong && self.fps > 0 {
+            add(&mut self.frames.iter(), turn);
+            add(&mut self.frames.iter().rev(), wait + chance / 2);
+        } else {
+            add(&mut self.frames.iter(), wait + chance / 2);
+        }
+        steps
+    }
 }
 
 /// A J2L file.
@@ -58,14 +96,28 @@ pub struct Level {
     pub title: String,
     /// Its tileset's file name.
     pub tileset: String,
+    /// Its music's file name.
+    pub music: String,
+    /// The level that follows it.
+    pub next: String,
+    /// The level that its secret exit leads to.
+    pub secret: String,
+    /// What its signs say; `@` ends a line.
+    pub texts: Vec<String>,
+    /// The light at its start; 64 is daylight.
+    pub light: u8,
+    /// Whose events it has.
+    pub event_set: EventSet,
+    /// The event word of each tile of the set.
+    pub tile_events: Vec<u32>,
     /// 1,024 or 4,096. As a bit of a tile reference, it mirrors the tile.
     pub tile_limit: u16,
     /// From the front to the back.
     pub layers: [Layer; LAYERS],
     /// For each tile of the set.
     pub tile_types: Vec<TileType>,
-    /// The tile references of each animation. Animations take the last ids below the limit.
-    pub animations: Vec<Vec<u16>>,
+    /// They take the last ids below the limit.
+    pub animations: Vec<Animation>,
     /// A word for each cell of the sprite layer.
     pub events: Vec<u32>,
 }
@@ -80,29 +132,33 @@ impl Level {
             0x203 => 4096,
             _ => bail!("level version {version:#x} is unknown; save it as a 1.23 or 1.24 level"),
         };
-        let mut info = Reader::at(&info, 11)?;
-        let animation_count = info.u16()?;
+        let mut info = Reader::at(&info, 10)?;
+        let (light, animation_count, _split_screen, mode) = (info.u8()?, info.u16()?, info.u8()?, info.u8()?);
         ensure!(animation_count <= tile_limit, "the file claims {animation_count} animations; save it again");
-        info.take(6 + NAME_LEN)?;
-        let tileset = text(&mut info, NAME_LEN)?;
-        info.take(4 * NAME_LEN + TEXTS_LEN)?;
+        info.take(4 + NAME_LEN)?;
+        let [tileset, _bonus, next, secret, music] = [(); 5].map(|()| text(&mut info, NAME_LEN).unwrap_or_default());
+        let texts = info.many(TEXTS, |info| text(info, TEXT_LEN))?;
 
         let flags = info.many(LAYERS, Reader::u32)?;
         let (_types, has_tiles) = (info.take(LAYERS)?, info.take(LAYERS)?);
         let sizes = info.many(3, |info| info.many(LAYERS, |info| Ok(info.u32()? as usize)))?;
         let _depths_details_offsets = info.take(LAYERS * 13)?;
-        let speeds = info.many(2, |info| info.many(LAYERS, Reader::i32))?;
-        let (_automatic_speeds_and_textures, _first_animation) = (info.take(LAYERS * 12)?, info.u16()?);
+        let speeds = info.many(4, |info| info.many(LAYERS, Reader::i32))?;
+        let (_texture_modes, hazes, _first_animation) =
+            (info.take(LAYERS)?, info.many(LAYERS, Reader::array)?, info.u16()?);
 
         let limit = usize::from(tile_limit);
-        let (_tile_events_and_flips, types, _) = (info.take(5 * limit)?, info.take(limit)?, info.take(limit)?);
+        let (tile_events, _, types, _) =
+            (info.many(limit, Reader::u32)?, info.take(limit)?, info.take(limit)?, info.take(limit)?);
         let known = [TileType::Translucent, TileType::Invisible];
         let tile_types =
             types.iter().map(|&code| known.into_iter().find(|&kind| kind as u8 == code).unwrap_or_default());
         let animations = info.many(animation_count.into(), |info| {
-            let (_timing, used, mut frames) = (info.take(8)?, info.u8()?, info.many(ANIMATION_FRAMES, Reader::u16)?);
+            let (waits, is_ping_pong, fps, used) =
+                ([info.u16()?, info.u16()?, info.u16()?], info.u8()? != 0, info.u8()?, info.u8()?);
+            let mut frames = info.many(ANIMATION_FRAMES, Reader::u16)?;
             frames.truncate(used.into());
-            Ok(frames)
+            Ok(Animation { frames, fps, is_ping_pong, waits })
         })?;
 
         let (words, mut layout) = (Reader::new(&words).many(words.len() / 2, Reader::u16)?, Reader::new(&layout));
@@ -112,6 +168,8 @@ impl Level {
             layer.repeat = [REPEAT_X, REPEAT_Y].map(|flag| flags[index] & flag != 0);
             layer.limits_view = flags[index] & LIMIT_VIEW != 0;
             layer.speed = [speeds[0][index], speeds[1][index]];
+            layer.drift = [speeds[2][index], speeds[3][index]];
+            layer.haze = (flags[index] & TEXTURED != 0).then_some(hazes[index]);
             if has_tiles[index] != 0 || index == SPRITE_LAYER {
                 let fits = width.max(height) <= usize::from(u16::MAX) && width * height <= MAX_CELLS;
                 ensure!(fits, "layer {} is {width} by {height} tiles; the limit is {MAX_CELLS} in all", index + 1);
@@ -122,22 +180,39 @@ impl Level {
             }
         }
         let events = Reader::new(&events).many(events.len() / 4, Reader::u32)?;
-        Ok(Self { title, tileset, tile_limit, layers, tile_types: tile_types.collect(), animations, events })
+        let event_set = if mode == BATTERY_CHECK_MODE { EventSet::BatteryCheck } else { EventSet::Jj2 };
+        let tile_types = tile_types.collect();
+        Ok(Self {
+            title,
+            tileset,
+            music,
+            next,
+            secret,
+            texts,
+            light,
+            event_set,
+            tile_events,
+            tile_limit,
+            layers,
+            tile_types,
+            animations,
+            events,
+        })
     }
 
-    /// The tile that a reference shows first, whether it is mirrored, and whether it is upside down.
-    pub fn resolve(&self, mut reference: u16) -> Option<(u16, bool, bool)> {
-        let (mut flip_x, mut flip_y) = (false, false);
-        for _ in 0..MAX_ANIMATION_DEPTH {
-            flip_x ^= reference & self.tile_limit != 0;
-            flip_y ^= reference & UPSIDE_DOWN != 0;
-            let id = reference % self.tile_limit;
-            match id.checked_sub(self.first_animation()) {
-                Some(animation) => reference = *self.animations[usize::from(animation)].first()?,
-                None => return (id != 0).then_some((id, flip_x, flip_y)),
-            }
-        }
-        None
+    /// A tile reference's id, and its bits that flip it.
+    pub fn split(&self, reference: u16) -> (u16, u16) {
+        (reference % self.tile_limit, reference & (self.tile_limit | UPSIDE_DOWN))
+    }
+
+    /// Whether a tile reference is mirrored, and whether it is upside down.
+    pub fn flips(&self, reference: u16) -> [bool; 2] {
+        [self.tile_limit, UPSIDE_DOWN].map(|bit| reference & bit != 0)
+    }
+
+    /// The animation that an id stands for, unless it is a tile's.
+    pub fn animation(&self, id: u16) -> Option<&Animation> {
+        self.animations.get(usize::from(id.checked_sub(self.first_animation())?))
     }
 
     /// How this level draws a tile.
@@ -163,14 +238,27 @@ impl Level {
             u32::from(layer.repeat[0]) * REPEAT_X
                 + u32::from(layer.repeat[1]) * REPEAT_Y
                 + u32::from(layer.limits_view) * LIMIT_VIEW
+                + u32::from(layer.haze.is_some()) * TEXTURED
         };
-        let animation = |frames: &Vec<u16>| {
-            let padded = frames.iter().copied().chain(std::iter::repeat(0)).take(ANIMATION_FRAMES);
-            [0; 8].into_iter().chain([frames.len() as u8]).chain(padded.flat_map(u16::to_le_bytes)).collect::<Vec<_>>()
+        let animation = |Animation { frames, fps, is_ping_pong, waits }: &Animation| {
+            let padded =
+                frames.iter().copied().chain(std::iter::repeat(0)).take(ANIMATION_FRAMES).flat_map(u16::to_le_bytes);
+            let timing = waits.iter().flat_map(|wait| wait.to_le_bytes()).chain([
+                u8::from(*is_ping_pong),
+                *fps,
+                frames.len() as u8,
+            ]);
+            timing.chain(padded).collect::<Vec<_>>()
         };
+        let mode = if self.event_set == EventSet::BatteryCheck { BATTERY_CHECK_MODE } else { 0 };
+        let texts = (0..TEXTS).flat_map(|index| field(self.texts.get(index).map_or("", |text| text), TEXT_LEN));
         let info: [Vec<u8>; _] = [
-            [&[0; 9][..], &[64, 64], &(self.animations.len() as u16).to_le_bytes(), &[0; 6]].concat(),
-            [field(&self.title, NAME_LEN), field(&self.tileset, NAME_LEN), vec![0; 4 * NAME_LEN + TEXTS_LEN]].concat(),
+            [&[0; 9][..], &[self.light; 2], &(self.animations.len() as u16).to_le_bytes(), &[0, mode, 0, 0, 0, 0]]
+                .concat(),
+            [&self.title, &self.tileset, "", &self.next, &self.secret, &self.music]
+                .map(|name| field(name, NAME_LEN))
+                .concat(),
+            texts.collect(),
             column(&flags),
             [[0; LAYERS], self.layers.each_ref().map(|layer| u8::from(!layer.cells.is_empty()))].concat(),
             column(&|layer| layer.size.width.into()),
@@ -179,7 +267,15 @@ impl Level {
             vec![0; LAYERS * 13],
             column(&|layer| layer.speed[0] as u32),
             column(&|layer| layer.speed[1] as u32),
-            [&[0; LAYERS * 12][..], &self.first_animation().to_le_bytes(), &vec![0; 5 * limit]].concat(),
+            column(&|layer| layer.drift[0] as u32),
+            column(&|layer| layer.drift[1] as u32),
+            [&[0; LAYERS][..], self.layers.each_ref().map(|layer| layer.haze.unwrap_or_default()).as_flattened()]
+                .concat(),
+            self.first_animation().to_le_bytes().to_vec(),
+            (0..limit)
+                .flat_map(|tile| self.tile_events.get(tile).unwrap_or(&0).to_le_bytes())
+                .chain(vec![0; limit])
+                .collect(),
             (0..self.tile_limit).map(|tile| self.tile_type(tile) as u8).chain(vec![0; limit]).collect(),
             self.animations.iter().flat_map(animation).collect(),
         ];

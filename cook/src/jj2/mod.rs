@@ -4,5 +4,5 @@ mod container;
 mod level;
 mod tileset;
 
-pub use level::{BACKGROUND_LAYER, Layer, Level, SPRITE_LAYER, TileType};
+pub use level::{Animation, BACKGROUND_LAYER, Layer, Level, SPRITE_LAYER, TileType};
 pub use tileset::{TILE_SIZE, Tileset};

@@ -1,95 +1,80 @@
-//! Tile levels: layers of cells with parallax, drawn from a tile set.
+//! Tile levels: layers with parallax, animated tiles, collision masks and events.
 
+mod collision;
 pub mod description;
-mod layer;
+mod draw;
+mod grid;
+mod scenery;
+mod set;
+
+pub use collision::Contact;
+pub use description::{LevelInfo, Look, MapObject};
+pub use set::TileSet;
 
 use crate::assets::{Load, Loader};
-use crate::frame::whole_units;
+use crate::events::EventWord;
 use crate::pack::format::Kind;
-use crate::{ErrorKind, Frame, Result, Texture};
+use crate::{ErrorKind, Result, Texture};
 use alloc::vec::Vec;
-use description::{LevelDescription, Look, TileSetDescription};
-use layer::{Layer, Template};
-use retrohal_hal::video::{Tile, TileCorner};
-use retrohal_hal::{IVec2, Platform, Rect, Size, Sprite, Vec2, ivec2};
+use description::{Content, LevelDescription, Motion, Placed, Timeline};
+use grid::{Grid, Template};
+use retrohal_hal::{Color, IVec2, Platform, Rect, Sprite, Vec2, ivec2};
 
-/// Equal tiles, spread over as many textures as this GPU needs. Levels that name one set share its textures.
-#[derive(Clone, Debug)]
-pub struct TileSet {
-    tile_size: Size,
-    count: u16,
-    page_size: Size,
-    pages: Vec<Texture>,
+enum Picture {
+    Cells(Grid),
+    Pictures { period: IVec2, placed: Vec<Placed> },
+    Horizon { texture: Texture, haze: Color },
 }
 
-impl TileSet {
-    /// The size of a tile in pixels.
-    pub fn tile_size(&self) -> Size {
-        self.tile_size
-    }
-
-    /// The number of tiles.
-    pub fn count(&self) -> u16 {
-        self.count
-    }
-
-    /// One tile as a sprite, anchored at its top-left corner; `None` past the last.
-    pub fn tile(&self, number: u16) -> Option<Sprite> {
-        let (page, [u, v]) = self.locate(number)?;
-        let (corner, size) = (ivec2(u.into(), v.into()) * self.tile_size.as_ivec2(), self.tile_size.as_ivec2());
-        Some(Sprite::new(self.pages[page].id(), Rect::from_corners(corner, corner + size)))
-    }
-
-    /// A tile's page, and its column and row there.
-    fn locate(&self, number: u16) -> Option<(usize, [u8; 2])> {
-        let (per_page, columns) = (self.page_size.area(), usize::from(self.page_size.width));
-        let (page, within) = (usize::from(number).checked_div(per_page)?, usize::from(number) % per_page);
-        (number < self.count && page < self.pages.len())
-            .then_some((page, [(within % columns) as u8, (within / columns) as u8]))
-    }
-
-    fn template(&self, look: Look) -> Option<Template> {
-        let (page, [u, v]) = self.locate(look.tile)?;
-        let (flip_u, flip_v) = (u8::from(look.flip_x), u8::from(look.flip_y));
-        let near = TileCorner { column: 0, row: 0, u: u + flip_u, v: v + flip_v };
-        let far = TileCorner { column: 1, row: 1, u: u + 1 - flip_u, v: v + 1 - flip_v };
-        Some(Template::new(Tile { near, far }, page, look.translucent))
-    }
-}
-
-impl Load for TileSet {
-    const KIND: Kind = Kind::TileSet;
-    type Description = TileSetDescription;
-
-    fn load<P: Platform>(description: TileSetDescription, loader: &mut Loader<P>) -> Result<Self> {
-        let TileSetDescription { tile_size, count, page_size, pages } = description;
-        let pages = pages.iter().map(|name| loader.load(name)).collect::<Result<_>>()?;
-        Ok(Self { tile_size, count, page_size, pages })
-    }
+struct Layer {
+    motion: Motion,
+    tint: Color,
+    picture: Picture,
 }
 
 /// A level of tile layers. Drawing costs the same however large it is.
 pub struct TileLevel {
     tiles: TileSet,
-    /// What each cell value draws; value 0 draws nothing.
+    /// What each value of a cell is now, and what it draws.
+    looks: Vec<Look>,
     templates: Vec<Template>,
+    /// Each with the millisecond at which its step ends.
+    animations: Vec<(u16, Timeline, u32)>,
     /// From the back to the front.
     layers: Vec<Layer>,
     sprite_layer: usize,
-    size: IVec2,
-    start: Option<IVec2>,
+    /// The sprite layer's size, in cells.
+    cells: IVec2,
+    /// A cell's number and its event, sorted; and a bit for each cell that is among them.
+    events: Vec<[u32; 2]>,
+    has_event: Vec<u32>,
+    pictures: (Vec<Sprite>, Vec<Texture>),
     reference_view: IVec2,
+    background: Option<Color>,
+    info: LevelInfo,
+    millis: u32,
 }
 
 impl TileLevel {
     /// Its size in pixels.
     pub fn size(&self) -> IVec2 {
-        self.size
+        self.cells * self.tile_size()
+    }
+
+    /// The size of a cell in pixels.
+    #[inline]
+    pub fn tile_size(&self) -> IVec2 {
+        self.tiles.tile_size.as_ivec2()
+    }
+
+    /// Its title, its music, the level that follows it, its texts and its objects.
+    pub fn info(&self) -> &LevelInfo {
+        &self.info
     }
 
     /// Where the player starts, if the level says.
     pub fn start(&self) -> Option<Vec2> {
-        self.start.map(|start| start.as_vec2())
+        self.info.start.map(|start| IVec2::from(start).as_vec2())
     }
 
     /// Its tile set.
@@ -99,31 +84,172 @@ impl TileLevel {
 
     /// The camera that puts `focus` as near to the middle of a `view` as the level's edges allow.
     pub fn camera_on(&self, focus: Vec2, view: IVec2) -> Vec2 {
-        (focus - (view / 2).as_vec2()).min((self.size - view).as_vec2()).max(Vec2::ZERO)
+        (focus - (view / 2).as_vec2()).min((self.size() - view).as_vec2()).max(Vec2::ZERO)
     }
 
-    /// Draws every layer, with the level's pixel `camera` at the top-left corner. The frame's own camera
-    /// plays no part.
-    pub fn draw<P: Platform>(&self, frame: &mut Frame<P>, camera: Vec2) {
-        self.draw_layers(frame, camera, &self.layers);
-    }
-
-    /// Draws the layers that belong behind the game's sprites.
-    pub fn draw_background<P: Platform>(&self, frame: &mut Frame<P>, camera: Vec2) {
-        self.draw_layers(frame, camera, &self.layers[..=self.sprite_layer]);
-    }
-
-    /// Draws the layers that belong in front of the game's sprites.
-    pub fn draw_foreground<P: Platform>(&self, frame: &mut Frame<P>, camera: Vec2) {
-        self.draw_layers(frame, camera, &self.layers[self.sprite_layer + 1..]);
-    }
-
-    fn draw_layers<P: Platform>(&self, frame: &mut Frame<P>, camera: Vec2, layers: &[Layer]) {
-        let (camera, margin, visible) =
-            (whole_units(camera), (frame.size() - self.reference_view) >> 1, frame.visible());
-        for layer in layers {
-            layer.draw(frame, visible, layer.corner(camera, margin), &self.tiles, &self.templates);
+    /// Brings animated tiles and drifting layers to a moment of game time, such as `console.millis()`.
+    pub fn set_time(&mut self, millis: u32) {
+        let went_back = millis < core::mem::replace(&mut self.millis, millis);
+        if !went_back && self.animations.iter().all(|&(_, _, end)| millis < end) {
+            return;
         }
+        for (value, timeline, end) in &mut self.animations {
+            let shown;
+            (shown, *end) = timeline.at(millis);
+            if let Some(&look) = self.looks.get(usize::from(shown)) {
+                (self.looks[usize::from(*value)], self.templates[usize::from(*value)]) =
+                    (look, self.templates[usize::from(shown)]);
+            }
+        }
+        for layer in &mut self.layers {
+            if let Picture::Cells(grid) = &mut layer.picture {
+                grid.templates_changed();
+            }
+        }
+    }
+
+    /// The cell that holds a pixel.
+    #[inline]
+    pub fn cell_at(&self, pixel: IVec2) -> IVec2 {
+        let size = self.tile_size();
+        // Division takes forty cycles on the Wii, and is a call on the 3DS.
+        if size == IVec2::splat(32) { pixel >> 5 } else { pixel.div_euclid(size) }
+    }
+
+    /// The pixels of a cell.
+    pub fn cell_area(&self, cell: IVec2) -> Rect {
+        Rect::from_corners(cell * self.tile_size(), (cell + 1) * self.tile_size())
+    }
+
+    /// What a cell of the sprite layer is now. Outside the level it is empty.
+    pub fn look(&self, cell: IVec2) -> Look {
+        self.looks[usize::from(self.value(cell))]
+    }
+
+    /// Changes a cell of the sprite layer. A level can have 65,535 different looks; further ones change nothing.
+    pub fn set_look(&mut self, cell: IVec2, look: Look) {
+        let is_still = |value: usize| self.animations.iter().all(|&(animated, ..)| usize::from(animated) != value);
+        let value = (0..self.looks.len())
+            .find(|&value| self.looks[value] == look && is_still(value))
+            .unwrap_or(self.looks.len());
+        let Ok(small) = u16::try_from(value) else { return };
+        if value == self.looks.len() {
+            self.looks.push(look);
+            self.templates.push(Template::new(look, &self.tiles));
+        }
+        self.set_value(cell, small);
+    }
+
+    /// Which of the level's looks and animations a cell of the sprite layer has.
+    #[inline]
+    pub(crate) fn value(&self, cell: IVec2) -> u16 {
+        match (&self.layers[self.sprite_layer].picture, self.number(cell)) {
+            (Picture::Cells(grid), Some(number)) => grid.cells[number as usize],
+            _ => 0,
+        }
+    }
+
+    pub(crate) fn set_value(&mut self, cell: IVec2, value: u16) {
+        let (number, is_animated) = (self.number(cell), !self.stages(value).is_empty());
+        if let (Picture::Cells(grid), Some(number)) = (&mut self.layers[self.sprite_layer].picture, number) {
+            grid.set(number as usize, value, is_animated);
+        }
+    }
+
+    /// The values that an animated value goes through; none if it is still.
+    pub(crate) fn stages(&self, value: u16) -> &[(u16, u32)] {
+        self.animations
+            .iter()
+            .find(|&&(animated, ..)| animated == value)
+            .map_or(&[], |(_, timeline, _)| &timeline.steps)
+    }
+
+    /// A cell's own event, or else its tile's.
+    #[inline]
+    pub fn event(&self, cell: IVec2) -> EventWord {
+        let own = self.number(cell).filter(|&number| self.has_event[number as usize / 32] >> (number % 32) & 1 != 0);
+        let own = own.and_then(|number| self.find_event(number).ok()).map(|index| EventWord(self.events[index][1]));
+        own.filter(|event| event.id() != 0).unwrap_or_else(|| self.looks[usize::from(self.value(cell))].event)
+    }
+
+    /// Changes a cell's own event.
+    pub fn set_event(&mut self, cell: IVec2, event: EventWord) {
+        let Some(number) = self.number(cell) else { return };
+        self.has_event[number as usize / 32] |= 1 << (number % 32);
+        match self.find_event(number) {
+            Ok(index) => self.events[index][1] = event.0,
+            Err(index) if event.id() != 0 => self.events.insert(index, [number, event.0]),
+            Err(_) => {}
+        }
+    }
+
+    /// The cells in `cells` that have an event of their own, row by row.
+    pub fn events_in(&self, cells: Rect) -> impl Iterator<Item = (IVec2, EventWord)> {
+        let cells = cells.intersection(Rect::from_corners(IVec2::ZERO, self.cells));
+        (cells.top..cells.bottom).flat_map(move |y| {
+            let row = (y * self.cells.x) as u32;
+            let rest = &self.events[self.find_event(row + cells.left as u32).unwrap_or_else(|index| index)..];
+            let inside = rest.iter().take_while(move |[number, _]| *number < row + cells.right as u32);
+            inside
+                .map(move |&[number, word]| (ivec2((number - row) as i32, y), EventWord(word)))
+                .filter(|(_, event)| event.id() != 0)
+        })
+    }
+
+    /// Every cell that has an event of its own.
+    pub fn events(&self) -> impl Iterator<Item = (IVec2, EventWord)> {
+        self.events_in(Rect::from_corners(IVec2::ZERO, self.cells))
+    }
+
+    #[inline]
+    fn number(&self, cell: IVec2) -> Option<u32> {
+        ((cell.x as u32) < self.cells.x as u32 && (cell.y as u32) < self.cells.y as u32)
+            .then(|| (cell.y * self.cells.x + cell.x) as u32)
+    }
+
+    fn find_event(&self, number: u32) -> core::result::Result<usize, usize> {
+        self.events.binary_search_by_key(&number, |&[number, _]| number)
+    }
+
+    fn assemble(
+        description: LevelDescription,
+        tiles: TileSet,
+        layers: Vec<Layer>,
+        events: Vec<[u32; 2]>,
+        pictures: (Vec<Sprite>, Vec<Texture>),
+    ) -> Result<Self> {
+        let LevelDescription { looks, animations, sprite_layer, reference_view, background, info, .. } = description;
+        let Some(Layer { picture: Picture::Cells(grid), .. }) = layers.get(usize::from(sprite_layer)) else {
+            return Err(ErrorKind::DamagedPack.into());
+        };
+        let (cells, is_known) = (grid.size, |value: &u16| usize::from(*value) < looks.len());
+        let is_sound = grid.cells.len() == cells.element_product() as usize
+            && grid.cells.iter().chain([&0]).all(is_known)
+            && animations
+                .iter()
+                .all(|(value, timeline)| is_known(value) && timeline.steps.iter().all(|(value, _)| is_known(value)));
+        let mut has_event = crate::pack::zeroed(grid.cells.len().div_ceil(32))?;
+        for &[number, _] in &events {
+            *has_event.get_mut(number as usize / 32).ok_or(ErrorKind::DamagedPack)? |= 1u32 << (number % 32);
+        }
+        let mut level = Self {
+            templates: looks.iter().map(|&look| Template::new(look, &tiles)).collect(),
+            animations: animations.into_iter().map(|(value, timeline)| (value, timeline, 0)).collect(),
+            sprite_layer: sprite_layer.into(),
+            reference_view: reference_view.as_ivec2(),
+            millis: 0,
+            tiles,
+            looks,
+            layers,
+            cells,
+            events,
+            has_event,
+            pictures,
+            background,
+            info,
+        };
+        is_sound.then(|| level.set_time(0)).ok_or(ErrorKind::DamagedPack)?;
+        Ok(level)
     }
 }
 
@@ -131,16 +257,58 @@ impl Load for TileLevel {
     const KIND: Kind = Kind::TileLevel;
     type Description = LevelDescription;
 
-    fn load<P: Platform>(description: LevelDescription, loader: &mut Loader<P>) -> Result<Self> {
-        let tiles: TileSet = loader.load(&description.tile_set)?;
-        let looks = description.looks.iter().map(|&look| tiles.template(look));
-        let templates: Option<Vec<_>> = [Some(Template::default())].into_iter().chain(looks).collect();
-        let templates = templates.ok_or(ErrorKind::DamagedPack)?;
-        let layers = description.layers.into_iter().map(|layer| Layer::new(layer, loader.read(layer.cells)?));
-        let layers: Vec<_> = layers.collect::<Result<_>>()?;
-        let sprite_layer = usize::from(description.sprite_layer);
-        let size = layers.get(sprite_layer).ok_or(ErrorKind::DamagedPack)?.size() * tiles.tile_size.as_ivec2();
-        let (start, reference_view) = (description.start.map(IVec2::from), description.reference_view.as_ivec2());
-        Ok(Self { tiles, templates, layers, sprite_layer, size, start, reference_view })
+    fn load<P: Platform>(mut description: LevelDescription, loader: &mut Loader<P>) -> Result<Self> {
+        let tiles = loader.load(&description.tile_set)?;
+        let mut is_animated = alloc::vec![false; description.looks.len()];
+        for (value, _) in description.animations.iter().filter(|(_, timeline)| timeline.rate > 0) {
+            *is_animated.get_mut(usize::from(*value)).ok_or(ErrorKind::DamagedPack)? = true;
+        }
+        let mut layers = Vec::new();
+        for layer in core::mem::take(&mut description.layers) {
+            let picture = match layer.content {
+                Content::Cells { size, cells } => Picture::Cells(Grid::new(size, loader.read(cells)?, &is_animated)?),
+                Content::Pictures { period, placed } => Picture::Pictures { period: period.into(), placed },
+                Content::Horizon { texture, haze } => Picture::Horizon { texture: loader.load(&texture)?, haze },
+            };
+            layers.push(Layer { motion: layer.motion, tint: layer.tint, picture });
+        }
+        let pictures = if description.pictures.pieces.is_empty() {
+            Default::default()
+        } else {
+            description.pictures.load(loader)?
+        };
+        let events = loader.read(description.events)?;
+        Self::assemble(description, tiles, layers, events, pictures)
+    }
+}
+
+#[cfg(test)]
+impl TileLevel {
+    /// A level from rows of 32-pixel cells: `#` is solid, `/` and `\` are slopes, `-` is a ledge of one pixel, and
+    /// `B` is solid until it breaks.
+    pub(crate) fn sketch(rows: &[&str], events: &[([i32; 2], EventWord)]) -> Self {
+        use retrohal_hal::Size;
+        let shapes: [fn(u32) -> u32; 4] =
+            [|_| !0, |y| !0 << (31 - y), |y| !0 >> (31 - y), |y| if y == 0 { !0 } else { 0 }];
+        let tiles = TileSet::of_masks(Size::new(32, 32), shapes.iter().flat_map(|row| (0..32).map(row)).collect());
+        let cells = rows.concat().chars().map(|cell| " #/\\-B".find(cell).unwrap_or(0) as u16).collect();
+        let grid = Grid::new(Size::new(rows[0].len() as u16, rows.len() as u16), cells, &[]).unwrap();
+        let motion = Motion { speed: [0; 2], margin_factor: [0; 2], offset: [0; 2], drift: [0; 2], repeat: [false; 2] };
+        let description = LevelDescription {
+            tile_set: Default::default(),
+            looks: [Look::default()].into_iter().chain([0, 1, 2, 3, 0].map(Look::of_tile)).collect(),
+            animations: alloc::vec![(5, Timeline { rate: 0, steps: alloc::vec![(1, 1), (0, 2)] })],
+            layers: Vec::new(),
+            sprite_layer: 0,
+            reference_view: Size::default(),
+            background: None,
+            events: Default::default(),
+            pictures: Default::default(),
+            info: LevelInfo { texts: alloc::vec!["Hello".into()], ..LevelInfo::default() },
+        };
+        let layers = alloc::vec![Layer { motion, tint: Color::WHITE, picture: Picture::Cells(grid) }];
+        let mut level = Self::assemble(description, tiles, layers, Vec::new(), Default::default()).unwrap();
+        events.iter().for_each(|&(cell, event)| level.set_event(cell.into(), event));
+        level
     }
 }

@@ -69,6 +69,10 @@ impl Game for Viewer {
 
     fn update(&mut self, console: &mut Console) {
         self.millis = console.millis();
+        // A headless run shows a level at its first moment.
+        if let (Subject::Level(level), false) = (&mut self.subject, console.is_headless()) {
+            level.set_time(self.millis);
+        }
         self.camera += console.pad(0).direction() * SCROLL_SPEED;
         if console.pad(0).pressed(Buttons::A) {
             let next = self.playing.map_or(0, |(index, _)| index + 1);
