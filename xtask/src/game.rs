@@ -109,8 +109,12 @@ impl Game {
     }
 
     pub fn cook(&self, target: Target) -> Result<Vec<Cooked>> {
+        self.cook_sources(&retrohal_cook::scan(&self.assets_folder())?, target)
+    }
+
+    pub fn cook_sources(&self, sources: &[retrohal_cook::Source], target: Target) -> Result<Vec<Cooked>> {
         let cache = self.work_folder.join("cooked").join(&self.about.name).join(target.name());
-        crate::cooking::cook(&retrohal_cook::scan(&self.assets_folder())?, target, &cache)
+        crate::cooking::cook(sources, target, &cache)
     }
 }
 

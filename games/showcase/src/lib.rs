@@ -1,109 +1,158 @@
-//! The showcase: fly a robin over a Jazz Jackrabbit 2 level, and gather its stars.
+//! The showcase: a small platform game. Given a level's name as its argument, it plays that level alone.
 #![no_std]
 
-use core::f32::consts::TAU;
-use retrohal::math::direction;
+extern crate alloc;
+
+mod art;
+mod menu;
+mod round;
+mod sounds;
+
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use art::Art;
+use menu::Menu;
+use retrohal::platformer::TICK_RATE;
 use retrohal::prelude::*;
+use round::Round;
+use serde::{Deserialize, Serialize};
+use sounds::Sounds;
 
-const STARS: usize = 40;
-const THRUST: f32 = 0.45;
-/// The share of its speed that the robin keeps from one tick to the next.
-const GLIDE: f32 = 0.9;
-const REACH: f32 = 22.0;
-/// Ticks for which a gathered star flares.
-const FLARE_TICKS: u8 = 20;
+const LEVELS: [&str; 2] = ["meadow.j2l", "dusk.tmx"];
+const SLOT: &str = "progress";
 
-struct Star {
-    at: Vec2,
-    /// Ticks since it was gathered.
-    gathered: Option<u8>,
+#[derive(Default, Serialize, Deserialize)]
+struct Progress {
+    /// The best score in each level that has been finished.
+    best: Vec<u32>,
+}
+
+impl Save for Progress {
+    const VERSION: u16 = 1;
+}
+
+#[derive(Clone, Copy)]
+enum Choice {
+    Play(usize),
+    Resume,
+    Title,
+    Quit,
 }
 
 struct Showcase {
-    level: TileLevel,
-    robin: Animation,
-    font: Font,
-    star: Picture,
-    stars: [Star; STARS],
-    at: Vec2,
-    velocity: Vec2,
-    faces_left: bool,
-    millis: u32,
+    art: Art,
+    sounds: Sounds,
+    levels: Vec<String>,
+    level: usize,
+    round: Round,
+    /// The round stands still while there is one.
+    menu: Option<Menu<Choice>>,
+    progress: Progress,
+    /// Why progress is not being kept, or a level did not load.
+    trouble: String,
+}
+
+impl Showcase {
+    /// Whether it is playing someone's own level, whose scores are not kept.
+    fn is_trying_a_level(&self) -> bool {
+        self.levels != LEVELS
+    }
+
+    fn title(&self) -> Menu<Choice> {
+        let open = (0..self.levels.len()).take(self.progress.best.len() + 1).map(|level| {
+            let best = self.progress.best.get(level).map(|best| alloc::format!("  (best {best})"));
+            (alloc::format!("Level {}{}", level + 1, best.unwrap_or_default()), Choice::Play(level))
+        });
+        Menu::new(None, open.chain([("Quit".into(), Choice::Quit)]))
+    }
+
+    fn choose(&mut self, choice: Choice, console: &mut Console) -> Result<()> {
+        match choice {
+            Choice::Play(level) => {
+                (self.round, self.level, self.menu) = (Round::load(&self.levels[level], console)?, level, None)
+            }
+            Choice::Resume => self.menu = None,
+            Choice::Title => self.menu = Some(self.title()),
+            Choice::Quit => console.quit(),
+        }
+        Ok(())
+    }
+
+    fn ask(&mut self, heading: &'static str, first: &str, choice: Choice) {
+        self.menu = Some(Menu::new(Some(heading), [(first.into(), choice), ("Title".into(), Choice::Title)]));
+    }
+
+    fn finish(&mut self, console: &mut Console) -> Result<()> {
+        if self.level + 1 < self.levels.len() {
+            self.ask("Home safe!", "Next level", Choice::Play(self.level + 1));
+        } else {
+            self.ask("Every nest is found!", "Play again", Choice::Play(0));
+        }
+        if self.is_trying_a_level() {
+            return Ok(());
+        }
+        let best = &mut self.progress.best;
+        best.resize(best.len().max(self.level + 1), 0);
+        best[self.level] = best[self.level].max(self.round.score());
+        console.save(SLOT, &self.progress)
+    }
+
+    fn advance(&mut self, console: &mut Console) -> Result<()> {
+        if let Some(menu) = &mut self.menu {
+            return menu.advance(console.pad(0)).map_or(Ok(()), |choice| self.choose(choice, console));
+        }
+        if console.pad(0).pressed(Buttons::START) {
+            self.ask("Paused", "Resume", Choice::Resume);
+            return Ok(());
+        }
+        match self.round.advance(console, &self.sounds) {
+            Some(round::Ending::Won) => self.finish(console)?,
+            Some(round::Ending::Lost) => self.ask("Out of tries", "Try again", Choice::Play(self.level)),
+            None => {}
+        }
+        Ok(())
+    }
 }
 
 impl Game for Showcase {
+    const CONFIG: Config = Config { tick_rate: TICK_RATE, ..Config::DEFAULT };
+
     fn load(console: &mut Console) -> Result<Self> {
-        let level = console.load(assets::MEADOW)?;
-        let at = level.start().ok_or("the level has no start")? - vec2(0.0, 64.0);
-        let stars = core::array::from_fn(|index| {
-            let along = index as f32;
-            Star {
-                at: at + vec2(96.0 + 70.0 * along, -60.0 - 3.0 * along + 50.0 * direction(along * 0.55).x),
-                gathered: None,
+        let levels: Vec<String> =
+            if console.arguments().is_empty() { LEVELS.map(String::from).into() } else { console.arguments().into() };
+        let mut game = Self {
+            art: Art::load(console)?,
+            sounds: Sounds::load(console)?,
+            round: Round::load(&levels[0], console)?,
+            levels,
+            level: 0,
+            menu: None,
+            progress: Progress::default(),
+            trouble: String::new(),
+        };
+        if !game.is_trying_a_level() {
+            match console.load_save(SLOT) {
+                Ok(progress) => game.progress = progress.unwrap_or_default(),
+                Err(error) => game.trouble = error.to_string(),
             }
-        });
-        let (robin, star) = (console.load(assets::ROBIN)?.animation("fly")?, console.load(assets::STAR)?.centred());
-        Ok(Self {
-            level,
-            robin,
-            font: console.built_in_font()?,
-            star,
-            stars,
-            at,
-            velocity: Vec2::ZERO,
-            faces_left: false,
-            millis: 0,
-        })
+            game.menu = Some(game.title());
+        }
+        console.play_music(assets::music::THEME)?;
+        Ok(game)
     }
 
     fn update(&mut self, console: &mut Console) {
-        let push = console.pad(0).direction();
-        self.velocity = (self.velocity + push * THRUST) * GLIDE;
-        self.at = (self.at + self.velocity).clamp(Vec2::ZERO, self.level.size().as_vec2());
-        self.faces_left = push.x < 0.0 || (self.faces_left && push.x == 0.0);
-        self.millis = console.millis();
-        for star in &mut self.stars {
-            let is_near = star.at.distance_squared(self.at) < REACH * REACH;
-            star.gathered = star.gathered.map(|ticks| ticks.saturating_add(1)).or(is_near.then_some(0));
-        }
-        if console.pad(0).pressed(Buttons::START) {
-            console.quit();
+        if let Err(error) = self.advance(console) {
+            self.trouble = error.to_string();
         }
     }
 
     fn draw(&self, frame: &mut Frame) {
-        let camera = self.level.camera_on(self.at, frame.size());
-        self.level.draw_background(frame, camera);
-        frame.set_camera(camera);
-        for star in self.stars.iter().filter(|star| star.gathered.is_none()) {
-            frame.sprite(
-                &self.star,
-                star.at + vec2(0.0, 3.0 * direction((self.millis % 60_000) as f32 * (TAU / 1500.0) + star.at.x).y),
-            );
+        self.round.draw(frame, &self.art, self.menu.is_none());
+        match &self.menu {
+            Some(menu) => menu.draw(frame, &self.art, &self.trouble),
+            None => self.round.draw_status(frame, &self.art),
         }
-        let robin = self.robin.at(self.millis);
-        frame.sprite(if self.faces_left { robin.flipped_x() } else { robin }, self.at);
-
-        frame.set_blend(Blend::Additive);
-        for star in &self.stars {
-            if let Some(ticks @ ..FLARE_TICKS) = star.gathered {
-                let (age, alpha) = (f32::from(ticks), (FLARE_TICKS - ticks) * (255 / FLARE_TICKS));
-                frame.styled_sprite(
-                    &self.star,
-                    star.at,
-                    Style::new().rotate(age * 0.2).scale(1.0 + age * 0.12).alpha(alpha),
-                );
-            }
-        }
-        frame.set_blend(Blend::Alpha);
-        self.level.draw_foreground(frame, camera);
-
-        frame.set_camera(Vec2::ZERO);
-        let (corner, gathered) =
-            (frame.safe_area().min() + 8, self.stars.iter().filter(|star| star.gathered.is_some()).count());
-        frame.rect(Rect::new(corner.x + 10, corner.y + 3, 62, 16), Color::hex(0x281c38).with_alpha(160));
-        frame.sprite(&self.star, (corner + 10).as_vec2());
-        frame.text(&self.font, format_args!("{gathered:2} / {STARS}"), (corner + ivec2(24, 6)).as_vec2());
     }
 }
 

@@ -2,17 +2,20 @@ use super::parse_target;
 use crate::compile::{Program, Use};
 use crate::game::Game;
 use crate::{consoles, headless, script};
-use anyhow::Result;
-use retrohal_cook::Target;
+use anyhow::{Result, ensure};
 use retrohal_cook::pack::Cooked;
+use retrohal_cook::{Kind, Source, Target};
 use retrohal_core::launch::Launch;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The game's folder [default: the current game, or the showcase]
     #[arg(long, value_name = "DIR")]
     game: Option<PathBuf>,
+    /// Play this Jazz Jackrabbit 2 or Tiled level with the showcase's hero
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["game", "arguments"])]
+    level: Option<PathBuf>,
     /// Text for the game's `Console::arguments`; may be repeated
     #[arg(long = "arg", value_name = "TEXT")]
     arguments: Vec<String>,
@@ -47,8 +50,22 @@ pub struct How {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
+    if let Some(level) = &arguments.level {
+        let (game, sources) = showcase_with(level)?;
+        let assets = game.cook_sources(&sources, arguments.how.target)?;
+        return play(&game, &assets, vec![sources[0].name.clone()], arguments.how);
+    }
     let game = Game::find(arguments.game.as_deref())?;
     play(&game, &game.cook(arguments.how.target)?, arguments.arguments, arguments.how)
+}
+
+/// The showcase, and its assets with `level` first, in place of its own levels.
+pub fn showcase_with(level: &Path) -> Result<(Game, Vec<Source>)> {
+    let (game, mut sources) = (Game::in_checkout("games/showcase")?, retrohal_cook::scan_file(level)?);
+    ensure!(sources[0].kind == Kind::TileLevel, "{} is not a level; give a .j2l or a .tmx", level.display());
+    let own = retrohal_cook::scan(&game.assets_folder())?;
+    sources.extend(own.into_iter().filter(|source| !matches!(source.kind, Kind::TileLevel | Kind::TileSet)));
+    Ok((game, sources))
 }
 
 pub fn play(game: &Game, assets: &[Cooked], arguments: Vec<String>, how: How) -> Result<()> {

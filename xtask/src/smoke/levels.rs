@@ -5,8 +5,9 @@ use crate::pictures::{self, NEAR};
 use crate::process::write_if_changed;
 use anyhow::{Context, Result, ensure};
 use retrohal_cook::bitmap::Bitmap;
-use retrohal_cook::jj2::{Layer, Level, TILE_SIZE, TileType, Tileset};
+use retrohal_cook::jj2::{Animation, Layer, Level, TILE_SIZE, TileType, Tileset};
 use retrohal_hal::{Color, Size};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -35,7 +36,24 @@ pub fn cases(fixtures: &Path) -> Result<Vec<Case>> {
         let expect = Expect::that(move |run| agrees_with_oracle(run, &oracle, &both, at));
         cases.push(Case::view(&format!("level-{name}-{}_{}", at[0], at[1]), &files[0], at, expect)?);
     }
+    for name in ["forest", "computer_virus"] {
+        cases.push(played_with_our_tiles(name, &corpus, fixtures)?);
+    }
     Ok(cases)
+}
+
+/// A full-size level whose own tileset may not be shared.
+fn played_with_our_tiles(name: &str, corpus: &Path, fixtures: &Path) -> Result<Case> {
+    let file = format!("{name}.j2l");
+    let bytes = std::fs::read(corpus.join("jj2").join(&file))?;
+    write_if_changed(&fixtures.join(Level::parse(&bytes)?.tileset), &tileset().to_bytes()?)?;
+    write_if_changed(&fixtures.join(&file), &bytes)?;
+    let expect = Expect::that(|run| {
+        let colors: HashSet<_> = run.frame()?.pixels().copied().collect();
+        ensure!(colors.len() > 100, "its frame has only {} colours, so its tiles are missing", colors.len());
+        Ok(())
+    });
+    Ok(super::showcase::playing(&format!("level-{name}"), &fixtures.join(file), expect)?.frames(20))
 }
 
 fn agrees_with_oracle(run: &Finished, oracle: &Path, files: &[PathBuf; 2], [x, y]: [i32; 2]) -> Result<()> {
@@ -81,6 +99,7 @@ fn level() -> Level {
             repeat,
             limits_view: width == 15,
             speed: speed.map(|s| (s * 65536.0) as i32),
+            ..Layer::default()
         }
     };
     let layers = [
@@ -105,6 +124,10 @@ fn level() -> Level {
         events: vec![0; layers[3].size.area()],
         layers,
         tile_types: (0..4096).map(kind).collect(),
-        animations: vec![vec![12 | MIRRORED, 13], vec![4094 | UPSIDE_DOWN, 5]],
+        animations: [vec![12 | MIRRORED, 13], vec![4094 | UPSIDE_DOWN, 5]]
+            .map(|frames| Animation { frames, fps: 5, ..Animation::default() })
+            .into(),
+        light: 64,
+        ..Level::default()
     }
 }

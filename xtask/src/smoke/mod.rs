@@ -9,6 +9,7 @@ mod levels;
 pub mod music;
 mod n3ds;
 pub mod sheet;
+mod showcase;
 mod system;
 mod video;
 pub mod vorbis;
@@ -28,7 +29,7 @@ const CONFORMANCE: &str = "ci/programs/conformance";
 
 /// What a run must end in.
 pub enum Expect {
-    /// The picture in `ci/golden`. `{size}` in its name stands for the screen's size.
+    /// The picture in `ci/golden`. `{size}` in its name stands for the screen's size, and `{target}` for the target.
     Golden { name: String, tolerance: Tolerance },
     /// Whatever this accepts.
     That(Box<Judge>),
@@ -118,6 +119,7 @@ pub fn cases(workshop: &Workshop) -> Result<Vec<Case>> {
     Ok([
         video::cases(),
         levels::cases(&workshop.fixtures())?,
+        showcase::cases()?,
         faults::cases(),
         gallery::cases(&workshop.fixtures())?,
         assets::cases(&workshop.fixtures())?,

@@ -24,8 +24,5 @@ pub fn cases() -> Vec<Case> {
     let large_pack =
         Case { padding: 130 << 20, ..Case::new("storage-large-pack", CONFORMANCE, sprites()).arguments(["sprites"]) };
     let bare = Case::new("storage-binary-alone", CONFORMANCE, sprites()).arguments(["sprites"]).setting("no-card");
-    let golden = Expect::Golden { name: "showcase-{size}".to_owned(), tolerance: EDGES };
-    let flight =
-        Case { script: Some("flight.txt"), ..Case::new("showcase-flight", "games/showcase", golden).frames(150) };
-    scenes.map(case).into_iter().chain([spill, large_pack, bare, flight]).collect()
+    scenes.map(case).into_iter().chain([spill, large_pack, bare]).collect()
 }

@@ -123,7 +123,13 @@ impl Workshop {
                 offset: 0,
                 description: pack::Blob::default(),
             };
-            assets.push(Cooked { entry, bytes: vec![0; case.padding], memory: 0, needs: Vec::new() });
+            assets.push(Cooked {
+                entry,
+                bytes: vec![0; case.padding],
+                memory: 0,
+                needs: Vec::new(),
+                notes: Vec::new(),
+            });
         }
         let report = Run { out: &out, card: Some(&out.join("card")), settings: &case.settings }
             .start(program, &assets, launch)?;
@@ -137,6 +143,7 @@ impl Workshop {
         match expect {
             Expect::Golden { name, tolerance } => {
                 let name = name.replace("{size}", &format!("{}x{}", run.screen().width, run.screen().height));
+                let name = name.replace("{target}", run.target.name());
                 let path = game::checkout().join("ci/golden").join(name).with_extension("png");
                 if bless {
                     without_black_margin(&run.frame()?).save(&path)?;

@@ -1,0 +1,39 @@
+//! The showcase: its pictures, and a recorded game that must go the same way on every target.
+
+use super::{Case, Expect, Finished};
+use crate::pictures::EDGES;
+use anyhow::{Result, ensure};
+use std::path::Path;
+
+const SHOWCASE: &str = "games/showcase";
+/// The last tick of `meadow.txt`, and a hash of the state at each one. Any change to the rules or the level moves it.
+const FINISH: &str = "tick 453 with history 9aca8236";
+
+fn played(name: &str, expect: Expect) -> Case {
+    Case { script: Some("meadow.txt"), ..Case::new(name, SHOWCASE, expect) }
+}
+
+/// What `run --level` does.
+pub fn playing(name: &str, level: &Path, expect: Expect) -> Result<Case> {
+    let (_, sources) = crate::commands::run::showcase_with(level)?;
+    Ok(Case { arguments: vec![sources[0].name.clone()], sources: Some(sources), ..Case::new(name, SHOWCASE, expect) })
+}
+
+pub fn cases() -> Result<Vec<Case>> {
+    // The Wii keeps its status inside a television's safe area, so it cannot share the desktop's frames.
+    let golden = |name: &str| Expect::Golden { name: format!("{name}-{{target}}"), tolerance: EDGES };
+    let dusk = crate::game::checkout().join(SHOWCASE).join("assets/dusk.tmx");
+    Ok(vec![
+        played("showcase-picture", golden("showcase")).frames(66),
+        playing("showcase-tiled-level", &dusk, golden("dusk"))?,
+        played("showcase-play-through", Expect::that(finished_and_saved)).frames(480),
+    ])
+}
+
+fn finished_and_saved(run: &Finished) -> Result<()> {
+    let finish = run.logged("finished at ")?;
+    ensure!(finish == FINISH, "it finished at {finish}, not at {FINISH}");
+    let is_save = |file: std::fs::DirEntry| file.file_name().to_string_lossy().to_lowercase().starts_with("progress");
+    ensure!(run.folder.read_dir()?.flatten().any(is_save), "it saved no progress");
+    Ok(())
+}
