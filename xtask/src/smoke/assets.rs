@@ -27,7 +27,8 @@ pub fn cases(fixtures: &Path) -> Result<Vec<Case>> {
             }
         };
         let mut damaged = whole.clone();
-        damaged[whole.len() * 3 / 4] ^= 0x10;
+        // One changed byte of LZ4 can decode to the same data.
+        damaged[whole.len() * 3 / 4..][..64].iter_mut().for_each(|byte| *byte ^= 0x10);
         let other =
             pack::assemble(&[], if target == Target::Wii { Target::Psp } else { Target::Wii }, Launch::default())?;
         cases.extend([
