@@ -23,7 +23,7 @@ fn corpus_maps_give_their_expected_facts_or_are_refused_by_name() {
         }
         for layer in facts["tile_layers"].as_array().unwrap().iter().filter(|layer| layer["nonempty"].is_u64()) {
             let is_it = |ours: &serde_json::Value| [&ours["tiles"], &ours["pictures"]].contains(&&layer["nonempty"]);
-            assert!(described["layers"].as_array().unwrap().iter().any(is_it), "{name}: {layer} in {described}");
+            assert!(described["layers"].as_array().unwrap().iter().any(is_it), "{name}: {layer} in {described:?}");
         }
     }
 }
