@@ -162,7 +162,7 @@ impl EventSet {
 ///     /// A fan.
 ///     Fan { force: i8 = 5, is_on: bool = 1 }
 /// }
-/// assert_eq!(EventWord(0b1_11101 << 12).parameters(), Fan { force: -3, is_on: true });
+/// assert_eq!(EventWord(0b1_11101 << 12).parameters::<Fan>(), Fan { force: -3, is_on: true });
 /// ```
 ///
 /// A layout that does not fit the word does not compile:
@@ -185,7 +185,8 @@ macro_rules! event_fields {
 
         const _: () = {
             use $crate::events::{EventWord, FIRST_PARAMETER_BIT, Field, FieldType, Parameters};
-            assert!(FIRST_PARAMETER_BIT $(+ $bits)+ <= 32, "these fields do not fit an event's 32 bits");
+            let bits = FIRST_PARAMETER_BIT $(+ $bits)+;
+            assert!(bits <= 32, "these fields do not fit an event's 32 bits");
             $(assert!($bits - 1 < <$type as FieldType>::BITS, "a field does not fit its type");)+
 
             impl Parameters for $name {

@@ -6,15 +6,16 @@ mod objects;
 use super::{Layer, Looks, Model, Shown, Tiles};
 use crate::pack::Cooked;
 use crate::{Source, Target};
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use art::{Art, Flips};
+use quick_xml::events::Event;
 use retrohal_core::events::EventSet;
 use retrohal_core::tiles::description::{FULL_SPEED, LevelInfo, Look, Motion};
 use retrohal_hal::{Color, IVec2, Rect, Size, Vec2, ivec2, vec2};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use tiled::{ChunkData, LayerTile, LayerType, Map, Orientation, TileLayer};
+use tiled::{ChunkData, LayerTile, LayerType, Map, TileLayer};
 
 /// Sixteen times a level of 1,024 cells square.
 const MAX_CELLS: i64 = 1 << 24;
@@ -45,7 +46,10 @@ fn open(path: &Path) -> (Result<Map>, Vec<PathBuf>) {
         crate::read_text(&locate(path)).map(std::io::Cursor::new)
     };
     let map = tiled::Loader::with_reader(read).load_tmx_map(path);
-    (map.map_err(|error| anyhow!("it cannot be read as a Tiled map: {error}")), files.take())
+    (
+        map.map_err(|error| anyhow!("it cannot be read as a Tiled map ({error}); save it again in a current Tiled")),
+        files.take(),
+    )
 }
 
 /// Every file that the map is made from.
@@ -144,14 +148,26 @@ fn extent(map: &Map, layers: &[Flat]) -> Result<Rect> {
     Ok(cells)
 }
 
+/// Read ahead of the rest, so that a map that could never be used is not refused for a lesser reason.
+fn orientation(text: &str) -> Option<String> {
+    let mut reader = quick_xml::Reader::from_str(text);
+    loop {
+        match reader.read_event().ok()? {
+            Event::Start(map) => {
+                return Some(map.try_get_attribute("orientation").ok()??.unescape_value().ok()?.into());
+            }
+            Event::Eof => return None,
+            _ => {}
+        }
+    }
+}
+
 /// A map as the tile engine's model, and the tiles that it uses.
 pub fn read(path: &Path) -> Result<(Model, Tiles)> {
+    if let Some(other) = orientation(&crate::read_text(path)?).filter(|found| found != "orthogonal") {
+        bail!("it is {other}, and only orthogonal maps can be used; change that in its map properties");
+    }
     let map = open(path).0?;
-    ensure!(
-        map.orientation == Orientation::Orthogonal,
-        "it is {}, and only orthogonal maps can be used; change that in its map properties",
-        map.orientation
-    );
     let (width, height) = (map.tile_width, map.tile_height);
     ensure!(
         TILE_SIDES.contains(&width) && TILE_SIDES.contains(&height),
