@@ -5,6 +5,7 @@
 
 extern crate alloc;
 
+use alloc::boxed::Box;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -21,7 +22,7 @@ enum Subject {
     Picture(Picture),
     Sheet(SpriteSheet),
     Tiles(TileSet),
-    Level(TileLevel),
+    Level(Box<TileLevel>),
     Text(String),
 }
 
@@ -45,7 +46,7 @@ impl Game for Viewer {
             "Picture" => Subject::Picture(console.load_named::<Picture>(name)?.anchored(IVec2::ZERO)),
             "SpriteSheet" => Subject::Sheet(console.load_named(name)?),
             "TileSet" => Subject::Tiles(console.load_named(name)?),
-            "TileLevel" => Subject::Level(console.load_named(name)?),
+            "TileLevel" => Subject::Level(Box::new(console.load_named(name)?)),
             "Sound" | "Music" => {
                 console.play_music_with(name, Cue::new().once())?;
                 Subject::Text(if console.is_headless() { String::new() } else { format!("Playing {name}") })
