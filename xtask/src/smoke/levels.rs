@@ -49,6 +49,7 @@ fn played_with_our_tiles(name: &str, corpus: &Path, fixtures: &Path) -> Result<C
     write_if_changed(&fixtures.join(Level::parse(&bytes)?.tileset), &tileset().to_bytes()?)?;
     write_if_changed(&fixtures.join(&file), &bytes)?;
     let expect = Expect::that(|run| {
+        run.report.check()?;
         let colors: HashSet<_> = run.frame()?.pixels().copied().collect();
         ensure!(colors.len() > 100, "its frame has only {} colours, so its tiles are missing", colors.len());
         Ok(())

@@ -31,6 +31,7 @@ pub fn cases() -> Result<Vec<Case>> {
 }
 
 fn finished_and_saved(run: &Finished) -> Result<()> {
+    run.report.check()?;
     let finish = run.logged("finished at ")?;
     ensure!(finish == FINISH, "it finished at {finish}, not at {FINISH}");
     let is_save = |file: std::fs::DirEntry| file.file_name().to_string_lossy().to_lowercase().starts_with("progress");

@@ -76,8 +76,9 @@ function hear(line) {
   if (guest === undefined) {
     console.log(`${Math.round(performance.now())} ${line}`);
     state.hasBooted ||= line.includes("[LOADER] Starting graphics");
-    if (/ERROR\] \[CPU\]|\[MEMMAP\].*Invalid/.test(line)) fail("bad-access", line);
-    else if (line.includes("ERROR] [BOOT]")) fail("failed", line);
+    // While it boots, the front end's own "[ERROR]" can land in the middle of one of the core's lines.
+    if (/libretro ERROR\] \[CPU\]|\[MEMMAP\].*Invalid/.test(line)) fail("bad-access", line);
+    else if (line.includes("libretro ERROR] [BOOT]")) fail("failed", line);
     else state.isOver ||= line.includes("sceKernelExitGame");
   } else if (!state.isOver) {
     tell("guest", guest);
